@@ -1,0 +1,57 @@
+/* Commands that are more than a report's table. Listing one in cli/commands.c gives it options, help and
+ * completion. A command named like a report replaces that report's command. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct ThaCommand ThaCommand;
+
+/* A parsed command line. */
+typedef struct {
+    const ThaCommand *command;
+    char **arguments;   /* what is not an option, NULL-terminated; never NULL */
+    GHashTable *values; /* option name to value */
+    const char *output; /* -o, or NULL */
+    ThaFormat format;   /* --format, else by the ending of -o, else text */
+    ThaRequest request; /* its query is set by tha_invocation_load */
+    int status;         /* to exit with if `run` succeeds; starts as 0 */
+    GPtrArray *queries; /* private */
+} ThaInvocation;
+
+typedef enum {
+    THA_ARGUMENTS_MIXED,   /* options may follow arguments */
+    THA_ARGUMENTS_COMMAND, /* the first argument and all after it are another program's command line */
+} ThaArgumentStyle;
+
+struct ThaCommand {
+    ThaUsage usage;
+    ThaArgumentStyle argument_style;
+    /* On failure `tha` prints the error on one line, and exits with 2 for a THA_USAGE_ERROR, else with 1. */
+    gboolean (*run)(ThaInvocation *invocation, GError **error);
+};
+
+/* The value of an option, own or shared, by its long name: "" for a switch, NULL if it was not given. */
+const char *tha_invocation_option(const ThaInvocation *invocation, const char *name);
+
+/* Opens the trace in `directories` (NULL-terminated; usually invocation->arguments; none means the newest here)
+ * with progress on a terminal, and points request.query at the shared options resolved against it. The query
+ * lives as long as the invocation, also after another load. */
+ThaTrace *tha_invocation_load(ThaInvocation *invocation, char **directories, GError **error);
+
+/* Writes a table to -o or stdout as --format, --sort, --columns and --limit say, and its notes to stderr. `report`
+ * gives write_text and text_limit, and may be NULL. */
+gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, const ThaReport *report,
+                              GError **error);
+
+/* Loads, builds and writes: all that a report's command does. */
+gboolean tha_invocation_run_report(ThaInvocation *invocation, const ThaReport *report, GError **error);
+
+/* A writer to -o, or to stdout with the terminal's width and colour. End with tha_invocation_close. */
+ThaWriter *tha_invocation_open(ThaInvocation *invocation, GError **error);
+gboolean tha_invocation_close(ThaInvocation *invocation, ThaWriter *writer, GError **error);
+
+/* One line on stderr, made safe: "tha: ...". */
+void tha_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The trace's notes on stderr, for a command that writes no table. */
+void tha_cli_say_notes(ThaTrace *trace);

@@ -1,0 +1,65 @@
+/* Every metric, defined once for tables, graphs and charts. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "report/table.h"
+
+typedef enum {
+    THA_LEVEL_PROGRAM,
+    THA_LEVEL_PROCESS,
+    THA_LEVEL_THREAD,
+    THA_LEVEL_FUNCTION,
+} ThaLevel;
+
+/* "program", "process", "thread", "function", NULL. */
+extern const char *const tha_level_names[];
+
+typedef enum {
+    THA_METRIC_INCLUSIVE = 1 << 0, /* KEY_incl */
+    THA_METRIC_RATE = 1 << 1,      /* KEY_rate */
+    THA_METRIC_SHARE = 1 << 2,     /* cpu_pct */
+    THA_METRIC_STATE = 1 << 3,     /* one of the times that add up to `wall`, or an inclusive form of one */
+    THA_METRIC_SYNC = 1 << 4,      /* a state that is part of sync_wait */
+} ThaMetricFlags;
+
+/* The program, a process, a thread, a function, a context or an interval, as far as metrics need to know it. */
+typedef struct {
+    const ThaCosts *own;
+    const ThaCosts *inclusive; /* NULL if it is the same */
+    guint64 program_cpu;       /* for cpu_pct */
+    guint64 elapsed;           /* of the program or a process, whose `wall` is not its threads' sum; else 0 */
+} ThaSubject;
+
+typedef struct ThaMetric ThaMetric;
+
+struct ThaMetric {
+    const char *key;
+    const char *title; /* short, for a column or a legend */
+    ThaUnit unit;
+    const char *help; /* a sentence */
+    ThaMetricFlags flags;
+    const ThaMetric *base;                  /* the plain form: itself, unless it is INCLUSIVE, RATE or SHARE */
+    guint64 (*amount)(const ThaCosts *costs); /* the base's value, which adds up: for flame graphs and comparisons */
+};
+
+/* In the order of the manual: the plain forms, each followed by its others. */
+guint tha_metric_count(void);
+const ThaMetric *tha_metric_at(guint index);
+
+/* In any letter case. NULL, with a THA_USAGE_ERROR that lists the keys, if there is none. `error` may be NULL. */
+const ThaMetric *tha_metric_find(const char *key, GError **error);
+
+/* The metrics of "cpu,mutex_wait". */
+GPtrArray *tha_metric_parse_list(const char *keys, GError **error);
+
+ThaValue tha_metric_get(const ThaMetric *metric, const ThaSubject *subject);
+
+/* Inclusive forms apply only to functions. */
+gboolean tha_metric_applies(const ThaMetric *metric, ThaLevel level);
+
+/* In a graph a time is a percentage of each interval, and anything else is per second. */
+ThaUnit tha_metric_graph_unit(const ThaMetric *metric);
+double tha_metric_graph_value(const ThaMetric *metric, const ThaCosts *costs, guint64 interval);
+
+/* A column with the metric's key, title, unit and help, and the metric as its `data`. */
+ThaColumn tha_metric_column(const ThaMetric *metric, ThaColumnFlags flags);
