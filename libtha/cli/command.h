@@ -10,12 +10,11 @@ typedef struct ThaCommand ThaCommand;
 typedef struct {
     const ThaCommand *command;
     char **arguments;   /* what is not an option, NULL-terminated; never NULL */
-    GHashTable *values; /* option name to value */
     const char *output; /* -o, or NULL */
     ThaFormat format;   /* --format, else by the ending of -o, else text */
-    ThaRequest request; /* its query is set by tha_invocation_load */
+    ThaQuery query;     /* from the shared options */
+    ThaRequest request; /* that query, and every option given */
     int status;         /* to exit with if `run` succeeds; starts as 0 */
-    GPtrArray *queries; /* private */
 } ThaInvocation;
 
 typedef enum {
@@ -26,7 +25,7 @@ typedef enum {
 struct ThaCommand {
     ThaUsage usage;
     ThaArgumentStyle argument_style;
-    /* On failure `tha` prints the error on one line, and exits with 2 for a THA_USAGE_ERROR, else with 1. */
+    /* On failure `tha` prints the error on one line, and exits with 2 for THA_ERROR_USAGE, else with 1. */
     gboolean (*run)(ThaInvocation *invocation, GError **error);
 };
 
@@ -34,8 +33,7 @@ struct ThaCommand {
 const char *tha_invocation_option(const ThaInvocation *invocation, const char *name);
 
 /* Opens the trace in `directories` (NULL-terminated; usually invocation->arguments; none means the newest here)
- * with progress on a terminal, and points request.query at the shared options resolved against it. The query
- * lives as long as the invocation, also after another load. */
+ * with progress on a terminal. */
 ThaTrace *tha_invocation_load(ThaInvocation *invocation, char **directories, GError **error);
 
 /* Writes a table to -o or stdout as --format, --sort, --columns and --limit say, and its notes to stderr. `report`

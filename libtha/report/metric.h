@@ -4,14 +4,7 @@
 #include "analysis/profile.h"
 #include "report/table.h"
 
-typedef enum {
-    THA_LEVEL_PROGRAM,
-    THA_LEVEL_PROCESS,
-    THA_LEVEL_THREAD,
-    THA_LEVEL_FUNCTION,
-} ThaLevel;
-
-/* "program", "process", "thread", "function", NULL. */
+/* By ThaLevel, then NULL. */
 extern const char *const tha_level_names[];
 
 typedef enum {
@@ -27,7 +20,6 @@ typedef struct {
     const ThaCosts *own;
     const ThaCosts *inclusive; /* NULL if it is the same */
     guint64 program_cpu;       /* for cpu_pct */
-    guint64 elapsed;           /* of the program or a process, whose `wall` is not its threads' sum; else 0 */
 } ThaSubject;
 
 typedef struct ThaMetric ThaMetric;
@@ -38,19 +30,22 @@ struct ThaMetric {
     ThaUnit unit;
     const char *help; /* a sentence */
     ThaMetricFlags flags;
-    const ThaMetric *base;                  /* the plain form: itself, unless it is INCLUSIVE, RATE or SHARE */
-    guint64 (*amount)(const ThaCosts *costs); /* the base's value, which adds up: for flame graphs and comparisons */
+    const ThaMetric *base; /* the plain form: itself, unless it is INCLUSIVE, RATE or SHARE */
+    guint32 costs;         /* a bit for each ThaCost that the base is the sum of */
 };
 
 /* In the order of the manual: the plain forms, each followed by its others. */
 guint tha_metric_count(void);
 const ThaMetric *tha_metric_at(guint index);
 
-/* In any letter case. NULL, with a THA_USAGE_ERROR that lists the keys, if there is none. `error` may be NULL. */
+/* In any letter case. NULL, with THA_ERROR_USAGE that lists the keys, if there is none. `error` may be NULL. */
 const ThaMetric *tha_metric_find(const char *key, GError **error);
 
-/* The metrics of "cpu,mutex_wait". */
-GPtrArray *tha_metric_parse_list(const char *keys, GError **error);
+/* The ThaMetrics that the query names, or else those of `fallback`, such as "cpu,sync_wait". */
+GPtrArray *tha_metric_select(const ThaQuery *query, const char *fallback, GError **error);
+
+/* The base's value, which adds up: for flame graphs and comparisons. */
+guint64 tha_metric_amount(const ThaMetric *metric, const ThaCosts *costs);
 
 ThaValue tha_metric_get(const ThaMetric *metric, const ThaSubject *subject);
 

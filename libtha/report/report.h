@@ -35,20 +35,12 @@ typedef struct {
     const char *help;
 } ThaOption;
 
-/* What is asked for. Start from tha_request_init. It owns nothing. */
+/* What is asked for. It owns nothing. A report applies all of the query but `sort`, `columns` and `limit`. */
 typedef struct {
     const ThaQuery *query;
-    ThaLevel level; /* THA_LEVEL_FUNCTION by default */
-    gboolean level_given;
-    gboolean merge_threads;
-    const GPtrArray *metrics; /* of ThaMetric, or NULL for the report's default */
-    guint depth;              /* levels of a tree; 0 for all */
-    guint64 min_time;
-    GHashTable *options; /* the report's own: name to value ("" for a switch); may be NULL */
+    GHashTable *options; /* as given: long name to value ("" for a switch); may be NULL */
     GCancellable *cancellable;
 } ThaRequest;
-
-void tha_request_init(ThaRequest *request, const ThaQuery *query);
 
 /* NULL if it was not given. */
 const char *tha_request_option(const ThaRequest *request, const char *name);

@@ -2,11 +2,7 @@
  * locale. */
 #pragma once
 
-#include <glib.h>
-
-/* Errors that mean "a wrong call": `tha` exits with 2 on these, and with 1 on any other. */
-#define THA_USAGE_ERROR G_OPTION_ERROR
-#define THA_USAGE_ERROR_VALUE G_OPTION_ERROR_BAD_VALUE
+#include "trace/trace.h"
 
 typedef enum {
     THA_UNIT_TEXT,
@@ -90,7 +86,7 @@ typedef struct {
 
 ThaFormatted tha_format(ThaUnit unit, double number);
 
-/* Each fails with a THA_USAGE_ERROR that shows what is expected. */
+/* Each fails with THA_ERROR_USAGE that shows what is expected. */
 gboolean tha_parse_time(const char *text, guint64 *ns, GError **error);        /* 250ms, 1.5s, 10us; 2 is 2s */
 gboolean tha_parse_percent(const char *text, double *percent, GError **error); /* 8, 8%, 0.5 */
 gboolean tha_parse_count(const char *text, guint64 *count, GError **error);    /* 20, 1,000 */

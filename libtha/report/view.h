@@ -8,7 +8,7 @@
 typedef struct {
     int sort_column; /* or THA_VIEW_UNSORTED for the table's own order. A tree sorts siblings */
     gboolean descending;
-    const char *search;      /* keeps the rows with this in a text cell, in any case, and their ancestors; or NULL */
+    const char *search; /* keeps the rows with this in a text cell, in any case, and their ancestors; or NULL */
     const guint8 *collapsed; /* for each row of a tree, whether its descendants are left out; or NULL */
 } ThaViewSpec;
 

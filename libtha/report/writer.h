@@ -46,7 +46,8 @@ gboolean tha_writer_finish(ThaWriter *writer, GError **error);
 /* Styles what is appended from here on. */
 void tha_writer_style(ThaWriter *writer, ThaStyle style);
 
-/* Appends formatted text, made safe, in one style. Newlines belong outside: g_string_append_c(writer->buffer...). */
+/* Appends formatted text, made safe, in one style. Newlines belong outside: g_string_append_c(writer->buffer...).
+ */
 void tha_writer_printf(ThaWriter *writer, ThaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Appends a value for people, right-aligned in `width` columns. */
