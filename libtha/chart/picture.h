@@ -1,0 +1,13 @@
+/* Charts as SVG, PNG and PDF files. */
+#pragma once
+
+#include "chart/chart.h"
+
+#define THA_PICTURE_WIDTH 1200
+
+/* Whether the name ends in .svg, .png or .pdf, in any letter case. */
+gboolean tha_picture_is_named(const char *path);
+
+/* Writes the chart in the format that the name gives. A height of 0 is as tall as the content. The chart's view is
+ * the same afterwards. */
+gboolean tha_picture_save(ThaChart *chart, const char *path, int width, int height, ThaTheme theme, GError **error);
