@@ -1,0 +1,58 @@
+"""The share of self time that a tracer gives to the wrong function, judged by perf on the uninstrumented build."""
+
+import collections
+import re
+import statistics
+
+from bench_recording import PROGRAMS, uftrace_report
+from harness import benchmark
+
+# A function that is inlined all the same would be a row for the tracers and not for perf.
+NO_INLINING = ["-fno-inline", "-Dalways_inline=unused", "-DSTBI_NO_SIMD"]
+UFTRACE_UNITS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9}
+
+
+def shares(amounts):
+    """(name, amount) pairs as shares by function, with gcc's clones such as f.constprop.0 joined to f."""
+    totals = collections.Counter()
+    for name, amount in amounts:
+        totals[name.split(".")[0].split(" ")[0]] += amount
+    return {name: amount / totals.total() for name, amount in totals.items()}
+
+
+def error(ours, truth):
+    return sum(abs(ours.get(name, 0) - truth.get(name, 0)) for name in ours.keys() | truth.keys()) / 2
+
+
+def perf_shares(bench, command):
+    run = bench.run(["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", 20_000, *command.argv])
+    script = bench.run(["perf", "script", "-i", run.directory / "perf.data", "-F", "ip,sym,dso"])
+    return shares((name, 1) for name in re.findall(rf"(\S+) \({re.escape(str(command.argv[0]))}\)", script.output))
+
+
+def uftrace_shares(bench, command):
+    run = bench.run(command)
+    rows = re.findall(r"([\d.]+) +(\w+) +\d+ +(\S+)$", uftrace_report(bench, run).output, re.MULTILINE)
+    run.remove()
+    return shares((name, float(time) * UFTRACE_UNITS[unit]) for time, unit, name in rows)
+
+
+def tha_shares(bench, command):
+    rows = bench.rows("prof", "--merge-threads", bench.run(command).directory)
+    return shares((row["function"], int(row["cpu"])) for row in rows if not row["function"].startswith("["))
+
+
+def distortion(bench, program):
+    sources, flags, arguments = PROGRAMS[program]
+    commands = bench.contenders(sources, arguments(bench), "plain", "uftrace", "tha", flags=[*flags, *NO_INLINING])
+    truth = perf_shares(bench, commands["plain"])
+    bench.show("error of a second perf run", 100 * error(perf_shares(bench, commands["plain"]), truth), "%")
+    theirs = error(uftrace_shares(bench, commands["uftrace"]), truth)
+    ours = statistics.median(error(tha_shares(bench, commands["tha"]), truth) for _ in range(bench.rounds))
+    bench.show("error of uftrace", 100 * theirs, "%")
+    bench.show("error of tha", 100 * ours, "%")
+    bench.check("tha / uftrace", ours / theirs, at_most=0.6)
+
+
+for each in "interpreter", "image", "texture":
+    benchmark(distortion, each)
