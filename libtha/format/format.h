@@ -50,10 +50,12 @@ struct tha_file_header {
     uint64_t length; /* of the file that is in use, header included: a shorter file was cut */
     uint32_t ending; /* enum tha_ending */
     uint32_t stop_errno;
-    uint32_t paused;         /* `tha control` writes this, then wakes it as a shared futex */
+    uint32_t paused;         /* the wish: `tha control` writes it, then rings the doorbell */
     uint32_t folded_call_ps; /* what the hooks add to a folded call, in picoseconds; 0 if not measured */
     uint32_t timed_call_ps;  /* and to a timed one */
-    uint8_t reserved[44];
+    uint32_t doorbell;       /* a shared futex: add 1 and wake it */
+    uint32_t pause_applied;  /* the value of `paused` that is in force */
+    uint8_t reserved[36];
     char host[64];
     char program[320]; /* path of the executable; its tail, if longer */
 };
@@ -192,7 +194,7 @@ struct tha_live_record {
 };
 
 enum tha_frame_flag {
-    THA_FRAME_TIMED = 1 << 0,   /* has an ENTER event; `start` is exact */
+    THA_FRAME_TIMED = 1 << 0,   /* `start` is exact. Has an ENTER event, unless the trace was coarsened by then */
     THA_FRAME_WATCHED = 1 << 1, /* folded, and found open by a tick; `start` is an estimate */
 };
 
@@ -329,7 +331,7 @@ enum tha_event_tag {
     THA_EVENT_OFF = 3 << 2,
     /* delta, context: a tick found this folded context on top. */
     THA_EVENT_TICK = 4 << 2,
-    /* delta, context, wall, off: a folded call that proved long ends now. Its start is known within a tick. */
+    /* delta, context, wall, off: a long call with no ENTER ends now. Its start is known within a tick. */
     THA_EVENT_LONG_CALL = 5 << 2,
     /* delta, tally kind, context, object, address, wall, off, amount, flags: a wrapped call ends now. `amount`
      * is bytes, or the address of a condition wait's mutex. In a flood only some are written, and every long one.
