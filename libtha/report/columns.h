@@ -5,14 +5,14 @@
 #include "trace/trace.h"
 
 /* `process`, `host` and `rank`. Shown where the trace has several. Rows need .process or .thread. */
-void tha_columns_add_process(ThaTable *table, ThaTrace *trace);
+void tha_columns_add_process(ThaTable *table, const ThaTrace *trace);
 
 /* The process's columns, then `thread`, `tid` and `thread_name`. `flags` go to `thread`, such as
  * THA_COLUMN_HEADING for a block per thread. */
-void tha_columns_add_thread(ThaTable *table, ThaTrace *trace, ThaColumnFlags flags);
+void tha_columns_add_thread(ThaTable *table, const ThaTrace *trace, ThaColumnFlags flags);
 
-/* `function`, which names the row, and `module`. */
-void tha_columns_add_function(ThaTable *table, ThaTrace *trace);
+/* `function`, which names the row, then `module`, `file` and `symbol`, which tell equal names apart. */
+void tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names);
 
 /* For headings and sentences: "thread 2 (worker)", with its process if there are several. Raw text. */
-char *tha_describe_thread(ThaTrace *trace, guint32 thread);
+char *tha_describe_thread(const ThaTrace *trace, guint32 thread);

@@ -55,6 +55,8 @@ typedef struct {
     const ThaOption *own_options; /* or NULL */
 } ThaUsage;
 
+typedef gboolean (*ThaTableSink)(ThaTable *piece, gpointer data, GError **error);
+
 typedef struct {
     ThaUsage usage;
     const char *title; /* in the viewer */
@@ -63,8 +65,10 @@ typedef struct {
     /* Optional: text that is not a plain table. `rows` are those that --sort and --limit leave; with --columns
      * the plain table is written instead. */
     gboolean (*write_text)(ThaWriter *writer, const ThaTable *table, const GArray *rows, GError **error);
-    /* Optional: text shows this many rows unless --limit is given, and says how many it left out. */
+    /* Optional: a terminal shows this many rows unless --limit is given, and says how many it left out. */
     guint text_limit;
+    /* Optional: the same rows in pieces, in bounded memory. It stops, and fails, if `sink` does. */
+    gboolean (*stream)(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data, GError **error);
 } ThaReport;
 
 /* NULL-terminated. */

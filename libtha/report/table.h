@@ -14,22 +14,8 @@ typedef enum {
     THA_COLUMN_NAME = 1 << 3,     /* names the row; in a tree it is indented by depth */
     THA_COLUMN_HEADING = 1 << 4,  /* text starts a block under this heading whenever its value changes */
     THA_COLUMN_BAR = 1 << 5,      /* text also draws its share as a bar, if there is room */
+    THA_COLUMN_LAST = 1 << 6, /* text puts it after the others, where long names push no number aside */
 } ThaColumnFlags;
-
-typedef struct ThaColumn ThaColumn;
-
-struct ThaColumn {
-    const char *key;   /* in CSV, JSON and options; the strings are static or interned */
-    const char *title; /* for people */
-    ThaUnit unit;
-    ThaColumnFlags flags;
-    const char *help;
-    double total; /* what a cell is a share of, for bars; 0 if none. Percentages need not set it */
-    /* Computes cells on demand from the row's item (see tha_table_new_over), so that they take no memory. If NULL,
-     * cells are stored with tha_table_set. */
-    ThaValue (*get)(const ThaColumn *column, gconstpointer item, gconstpointer table_data);
-    gconstpointer data; /* for `get` */
-};
 
 #define THA_ROW_NONE G_MAXUINT32
 
@@ -57,6 +43,23 @@ typedef struct {
                                __VA_ARGS__};                                                                       \
         _Pragma("GCC diagnostic pop") tha_row_;                                                                    \
     })
+
+typedef struct ThaColumn ThaColumn;
+
+struct ThaColumn {
+    const char *key;   /* in CSV, JSON and options; the strings are static or interned */
+    const char *title; /* for people */
+    ThaUnit unit;
+    ThaColumnFlags flags;
+    const char *help;
+    double total; /* what a cell is a share of, for bars; 0 if none. Percentages need not set it */
+    /* Computes cells on demand from the row's item (see tha_table_new_over), so that they take no memory. If NULL,
+     * cells are stored with tha_table_set. */
+    ThaValue (*get)(const ThaColumn *column, gconstpointer item, gconstpointer table_data);
+    gconstpointer data; /* for the getters */
+    /* In place of `get`: computes cells from the row's identity. */
+    ThaValue (*describe)(const ThaColumn *column, const ThaRow *row);
+};
 
 /* ---- Building ---- */
 
@@ -102,7 +105,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaTable, tha_table_unref)
 
 const char *tha_table_title(const ThaTable *table);
 const char *tha_table_placeholder(const ThaTable *table);
-const GPtrArray *tha_table_notes(const ThaTable *table);
+const GPtrArray *tha_table_notes(const ThaTable *table); /* its pdata ends with NULL */
 gboolean tha_table_is_tree(const ThaTable *table);
 gconstpointer tha_table_data(const ThaTable *table);
 guint tha_table_row_count(const ThaTable *table);
@@ -116,9 +119,13 @@ int tha_table_find_column(const ThaTable *table, const char *key, GError **error
 gboolean tha_table_column_is_shown(const ThaTable *table, guint column);
 
 ThaRow tha_table_row(const ThaTable *table, guint row);
+gconstpointer tha_table_item(const ThaTable *table, guint row);
 
-/* Computed text may be overwritten by the same thread's next call for that column. */
+/* Computed text may be overwritten by this thread's next call. */
 ThaValue tha_table_get(const ThaTable *table, guint row, guint column);
+
+/* For a getter that puts text together: this thread's buffer, emptied. */
+GString *tha_table_scratch(void);
 
 /* The cell as a fraction of its column's total, or NAN if it has none. */
 double tha_table_share(const ThaTable *table, guint row, guint column);

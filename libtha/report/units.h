@@ -95,3 +95,10 @@ gboolean tha_parse_number(const char *text, double *number, GError **error);   /
 /* The index of `text`, in any letter case, among the NULL-terminated `choices`, or -1 with the error
  * "unknown WHAT 'text'; choose from ...", which suggests a near match. */
 int tha_parse_choice(const char *text, const char *what, const char *const *choices, GError **error);
+
+/* Sets that error. `listed`, unless NULL, is said in place of all the choices. */
+void tha_refuse_choice(const char *text, const char *what, const char *const *choices, const char *listed,
+                       GError **error);
+
+/* The choice that `text` may be a slip for, or NULL. */
+const char *tha_nearest_choice(const char *text, const char *const *choices);

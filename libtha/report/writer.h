@@ -50,6 +50,9 @@ void tha_writer_style(ThaWriter *writer, ThaStyle style);
  */
 void tha_writer_printf(ThaWriter *writer, ThaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same as whole lines, broken at spaces to fit. */
+void tha_writer_paragraph(ThaWriter *writer, ThaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* Appends a value for people, right-aligned in `width` columns. */
 void tha_writer_value(ThaWriter *writer, ThaValue value, ThaUnit unit, guint width);
 
@@ -62,6 +65,19 @@ typedef struct {
     const GArray *rows;
     const GArray *columns;
 } ThaSelection;
+
+/* Writes several tables with the same columns as one. Start with the first two fields set and the rest zero. */
+typedef struct {
+    ThaWriter *writer;
+    ThaFormat format;
+    guint pieces;
+    guint64 rows;
+} ThaTableOutput;
+
+gboolean tha_table_output_add(ThaTableOutput *output, const ThaTable *piece, const ThaSelection *selection,
+                              GError **error);
+/* `notes` ends with NULL. */
+void tha_table_output_end(ThaTableOutput *output, const char *const *notes);
 
 /* `selection` may be NULL. Only JSON includes the notes. */
 gboolean tha_write_table(ThaWriter *writer, const ThaTable *table, const ThaSelection *selection, ThaFormat format,
