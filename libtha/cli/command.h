@@ -12,6 +12,7 @@ typedef struct {
     char **arguments;   /* what is not an option, NULL-terminated; never NULL */
     const char *output; /* -o, or NULL */
     ThaFormat format;   /* --format, else by the ending of -o, else text */
+    GStrv source_maps; /* of --source-map, or NULL */
     ThaQuery query;     /* from the shared options */
     ThaRequest request; /* that query, and every option given */
     int status;         /* to exit with if `run` succeeds; starts as 0 */

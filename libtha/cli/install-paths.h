@@ -7,3 +7,6 @@
 
 /* The absolute directory of libtha.so.0 and libtha.so. */
 char *tha_install_find_runtime_dir(GError **error);
+
+/* The path of tha-gui, or NULL if there is none. */
+char *tha_install_find_viewer(void);

@@ -1,0 +1,58 @@
+#include "cli/commands.h"
+
+/* Those that are not just a report, in the order of `tha --help`. */
+static const ThaCommand *const others[] = {
+    NULL,
+};
+
+static gboolean run_report(ThaInvocation *invocation, GError **error)
+{
+    return tha_invocation_run_report(invocation, tha_report_find(invocation->command->usage.name), error);
+}
+
+/* A command that is named like a report takes the report's usage, and adds only how to run it. */
+static const ThaCommand *command_for_report(const ThaReport *report)
+{
+    ThaCommand *command = g_new(ThaCommand, 1);
+
+    *command = (ThaCommand){.usage = report->usage, .run = run_report};
+    command->usage.options |= THA_OPTIONS_OF_REPORTS;
+    for (const ThaCommand *const *other = others; *other; other++)
+        if (g_str_equal((*other)->usage.name, report->usage.name))
+            command->run = (*other)->run;
+    return command;
+}
+
+const ThaCommand *const *tha_commands(void)
+{
+    static GPtrArray *commands;
+
+    if (!commands) {
+        commands = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+        for (const ThaReport *const *report = tha_reports; *report; report++)
+            g_ptr_array_add(commands, (gpointer)command_for_report(*report));
+        for (const ThaCommand *const *other = others; *other; other++)
+            if (!tha_report_find((*other)->usage.name))
+                g_ptr_array_add(commands, (gpointer)*other);
+    }
+    return (const ThaCommand *const *)commands->pdata;
+}
+
+const char *const *tha_command_names(void)
+{
+    static GPtrArray *names;
+
+    if (!names) {
+        names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+        for (const ThaCommand *const *command = tha_commands(); *command; command++)
+            g_ptr_array_add(names, (gpointer)(*command)->usage.name);
+    }
+    return (const char *const *)names->pdata;
+}
+
+const ThaCommand *tha_command_find(const char *name)
+{
+    int index = tha_parse_choice(name, "command", tha_command_names(), NULL);
+
+    return index < 0 ? NULL : tha_commands()[index];
+}
