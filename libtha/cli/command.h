@@ -1,5 +1,5 @@
 /* Commands that are more than a report's table. Listing one in cli/commands.c gives it options, help and
- * completion. A command named like a report replaces that report's command. */
+ * completion. One that is named like a report gives only `run`, for that report's command. */
 #pragma once
 
 #include "report/report.h"
@@ -12,7 +12,7 @@ typedef struct {
     char **arguments;   /* what is not an option, NULL-terminated; never NULL */
     const char *output; /* -o, or NULL */
     ThaFormat format;   /* --format, else by the ending of -o, else text */
-    GStrv source_maps; /* of --source-map, or NULL */
+    GStrv source_maps;  /* of --source-map, or NULL */
     ThaQuery query;     /* from the shared options */
     ThaRequest request; /* that query, and every option given */
     int status;         /* to exit with if `run` succeeds; starts as 0 */

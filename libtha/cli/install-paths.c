@@ -16,12 +16,30 @@ static char *find_prefix(const char *bin_dir)
     return g_path_get_dirname(bin_dir);
 }
 
-char *tha_install_find_runtime_dir(GError **error)
+static char *find_bin_dir(GError **error)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", error);
-    if (!executable)
+    return executable ? g_path_get_dirname(executable) : NULL;
+}
+
+char *tha_install_find_viewer(void)
+{
+    static const char *const places[] = {"tha-gui", "../../tha-gui/tha-gui"};
+    g_autofree char *bin_dir = find_bin_dir(NULL);
+
+    for (guint i = 0; bin_dir && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_canonicalize_filename(places[i], bin_dir);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return g_find_program_in_path("tha-gui");
+}
+
+char *tha_install_find_runtime_dir(GError **error)
+{
+    g_autofree char *bin_dir = find_bin_dir(error);
+    if (!bin_dir)
         return NULL;
-    g_autofree char *bin_dir = g_path_get_dirname(executable);
 
     g_autofree char *built = g_canonicalize_filename("../runtime", bin_dir);
     if (holds_runtime(built))

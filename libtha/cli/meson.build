@@ -1,0 +1,25 @@
+cli_sources = files(
+  'commands.c',
+  'completion.c',
+  'help.c',
+  'install-paths.c',
+  'invocation.c',
+  'main.c',
+  'options.c',
+  'progress.c',
+  'terminal.c',
+  'viewer.c',
+)
+
+tha = executable(
+  'tha',
+  cli_sources,
+  c_args: [
+    '-DTHA_BINDIR="@0@"'.format(get_option('bindir')),
+    '-DTHA_LIBDIR="@0@"'.format(get_option('libdir')),
+  ],
+  dependencies: core_dep,
+  build_by_default: false,
+)
+
+install_data('tha.bash', rename: 'tha', install_dir: get_option('datadir') / 'bash-completion' / 'completions')

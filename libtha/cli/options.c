@@ -164,14 +164,20 @@ static gboolean apply_source_map(ThaInvocation *invocation, const char *value, G
 
 static const SharedOption shared_options[] = {
     {{"level", 0, "program|process|thread|function", "what a row stands for"}, THA_OPTION_LEVEL, apply_level},
-    {{"metric", 0, "M,...", "such as cpu, wall_incl, mutex_wait: man tha-metrics"}, THA_OPTION_METRIC, apply_metric},
+    {{"metric", 0, "M,...", "such as cpu, wall_incl, mutex_wait: man tha-metrics"},
+     THA_OPTION_METRIC,
+     apply_metric},
     {{"merge-threads", 0, NULL, "sum each function over all threads"}, THA_OPTION_MERGE_THREADS, NULL},
     {{"depth", 0, "N", "only this many levels of calls"}, THA_OPTION_DEPTH, apply_depth},
-    {{"min-time", 0, "TIME", "only what took at least this long, such as 10ms"}, THA_OPTION_MIN_TIME, apply_min_time},
+    {{"min-time", 0, "TIME", "only what took at least this long, such as 10ms"},
+     THA_OPTION_MIN_TIME,
+     apply_min_time},
     {{"thread", 0, "T,...", "only these threads, by number, name or tid"}, THA_OPTION_THREAD, apply_thread},
     {{"process", 0, "P,...", "only these processes, by PID, name or rank:N"}, THA_OPTION_THREAD, apply_process},
     {{"function", 0, "F", "only this function; * and ? are wildcards"}, THA_OPTION_FUNCTION, apply_function},
-    {{"min-cpu", 0, "PERCENT", "only what has at least this share of the CPU time"}, THA_OPTION_MIN_CPU, apply_min_cpu},
+    {{"min-cpu", 0, "PERCENT", "only what has at least this share of the CPU time"},
+     THA_OPTION_MIN_CPU,
+     apply_min_cpu},
     {{"from", 0, "TIME", "leave out what came before, such as 250ms"}, THA_OPTION_RANGE, apply_from},
     {{"to", 0, "TIME", "leave out what came after, such as 1.5s"}, THA_OPTION_RANGE, apply_to},
     {{"hide", 0, "PATTERN", "give these functions' own time to their callers"}, THA_OPTION_HIDE, apply_hide},
@@ -275,7 +281,8 @@ static gboolean parse_words(ThaInvocation *invocation, int argc, char **argv, GE
     g_autofree struct option *described = describe_for_getopt(options, letters);
 
     optind = 0;
-    for (int at = 1, code; (code = getopt_long_only(argc, argv, letters->str, described, NULL)) != -1; at = optind) {
+    for (int at = 1, code; (code = getopt_long_only(argc, argv, letters->str, described, NULL)) != -1;
+         at = optind) {
         const ThaOption *option = option_for_code(options, code == ':' ? optopt : code);
 
         if (code == 1) {

@@ -41,7 +41,8 @@ ThaWriter *tha_invocation_open(ThaInvocation *invocation, GError **error)
 
     if (fd < 0) {
         int cause = errno;
-        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(cause), "cannot write %s: %s", path, g_strerror(cause));
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(cause), "cannot write %s: %s", path,
+                    g_strerror(cause));
         return NULL;
     }
 

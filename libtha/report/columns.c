@@ -111,7 +111,7 @@ static void add_column(ThaTable *table, gconstpointer data, ThaColumn column,
     tha_table_add_columns(table, &column, 1);
 }
 
-#define COLUMN(key_, title_, unit_, flags_, help_) \
+#define COLUMN(key_, title_, unit_, flags_, help_)                                                                 \
     ((ThaColumn){.key = (key_), .title = (title_), .unit = (unit_), .flags = (flags_), .help = (help_)})
 
 static ThaColumnFlags shown_if(gboolean condition, ThaColumnFlags flags)
@@ -128,9 +128,10 @@ static void add_process(ThaTable *table, const ThaTrace *trace, ThaColumnFlags f
         hosts |= strcmp(trace->processes[i]->host, trace->processes[0]->host) != 0;
         ranks |= trace->processes[i]->rank >= 0;
     }
-    add_column(table, trace,
-               COLUMN("process", "Process", THA_UNIT_ID, shown_if(trace->n_processes > 1, flags), "The process's PID."),
-               get_pid);
+    add_column(
+        table, trace,
+        COLUMN("process", "Process", THA_UNIT_ID, shown_if(trace->n_processes > 1, flags), "The process's PID."),
+        get_pid);
     add_column(table, trace,
                COLUMN("host", "Host", THA_UNIT_TEXT, shown_if(hosts, flags | THA_COLUMN_MINOR),
                       "The machine that the process ran on."),
@@ -155,9 +156,11 @@ void tha_columns_add_thread(ThaTable *table, const ThaTrace *trace, ThaColumnFla
                       "The program's name for the thread that runs main; 1, 2, ... for the others."),
                get_thread);
     add_column(table, trace,
-               COLUMN("tid", "TID", THA_UNIT_ID, shared | THA_COLUMN_HIDDEN, "The kernel's id of the thread."), get_tid);
+               COLUMN("tid", "TID", THA_UNIT_ID, shared | THA_COLUMN_HIDDEN, "The kernel's id of the thread."),
+               get_tid);
     add_column(table, trace,
-               COLUMN("thread_name", "Name", THA_UNIT_TEXT, flags & THA_COLUMN_NAME ? shared : shared | THA_COLUMN_MINOR,
+               COLUMN("thread_name", "Name", THA_UNIT_TEXT,
+                      flags & THA_COLUMN_NAME ? shared : shared | THA_COLUMN_MINOR,
                       "The name that the program gave the thread, else its start routine."),
                get_thread_name);
 }
@@ -189,9 +192,10 @@ void tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameSty
                COLUMN("module", "Module", THA_UNIT_TEXT, shown_if(modules, detail),
                       "The executable or library that holds the function."),
                get_module);
-    add_column(table, naming,
-               COLUMN("file", "File", THA_UNIT_TEXT, shown_if(twins, detail), "The source file of a static function."),
-               get_file);
+    add_column(
+        table, naming,
+        COLUMN("file", "File", THA_UNIT_TEXT, shown_if(twins, detail), "The source file of a static function."),
+        get_file);
     add_column(table, naming,
                COLUMN("symbol", "Symbol", THA_UNIT_TEXT, detail | THA_COLUMN_HIDDEN,
                       "The function's name as the linker knows it."),

@@ -29,7 +29,8 @@ static const struct {
     {"join_wait", "Join wait", THA_UNIT_TIME, BIT(JOIN_WAIT), SYNC_STATE,
      "Time suspended waiting for a thread to end."},
     {"sem_wait", "Sem wait", THA_UNIT_TIME, BIT(SEM_WAIT), SYNC_STATE, "Time suspended on a semaphore."},
-    {"cond_wait", "Cond wait", THA_UNIT_TIME, BIT(COND_WAIT), SYNC_STATE, "Time suspended on a condition variable."},
+    {"cond_wait", "Cond wait", THA_UNIT_TIME, BIT(COND_WAIT), SYNC_STATE,
+     "Time suspended on a condition variable."},
     {"rdlock_wait", "Rdlock wait", THA_UNIT_TIME, BIT(RDLOCK_WAIT), SYNC_STATE,
      "Time suspended waiting to read under a read-write lock."},
     {"wrlock_wait", "Wrlock wait", THA_UNIT_TIME, BIT(WRLOCK_WAIT), SYNC_STATE,
@@ -54,7 +55,8 @@ static const struct {
     {"io_bytes", "I/O bytes", THA_UNIT_BYTES, BIT(READ_BYTES) | BIT(WRITE_BYTES), 0, "Bytes read and written."},
     {"io_ops", "I/O ops", THA_UNIT_COUNT, BIT(READ_OPS) | BIT(WRITE_OPS), 0, "System calls that read or wrote."},
     {"allocs", "Allocs", THA_UNIT_COUNT, BIT(ALLOCS), 0, "Allocations of memory, counted with THA_ALLOC=1."},
-    {"alloc_bytes", "Alloc bytes", THA_UNIT_BYTES, BIT(ALLOC_BYTES), 0, "Bytes allocated, counted with THA_ALLOC=1."},
+    {"alloc_bytes", "Alloc bytes", THA_UNIT_BYTES, BIT(ALLOC_BYTES), 0,
+     "Bytes allocated, counted with THA_ALLOC=1."},
     {"samples", "Samples", THA_UNIT_COUNT, BIT(SAMPLES), 0, "CPU samples, taken by tha record --sample."},
 };
 
@@ -92,10 +94,10 @@ static void add_forms(Catalogue *catalogue, ThaMetric metric)
         add_pair(catalogue, (ThaMetric){"cpu_pct", "CPU %", THA_UNIT_PERCENT, "Share of the program's CPU time.",
                                         THA_METRIC_SHARE, metric.base, metric.costs});
     } else if (metric.costs & IO_COSTS) {
-        add_pair(catalogue, (ThaMetric){join(metric.key, "_rate"), join(metric.title, " rate"),
-                                        tha_metric_graph_unit(metric.base),
-                                        join(metric.help, " Per second of wall time."), THA_METRIC_RATE,
-                                        metric.base, metric.costs});
+        add_pair(catalogue,
+                 (ThaMetric){join(metric.key, "_rate"), join(metric.title, " rate"),
+                             tha_metric_graph_unit(metric.base), join(metric.help, " Per second of wall time."),
+                             THA_METRIC_RATE, metric.base, metric.costs});
     }
 }
 

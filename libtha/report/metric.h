@@ -20,7 +20,7 @@ typedef struct {
     const ThaCosts *own;
     const ThaCosts *inclusive; /* NULL if it is the same */
     guint64 program_cpu;       /* for cpu_pct */
-    guint32 unmeasured; /* a bit for each ThaCost that was not recorded, and is blank rather than zero */
+    guint32 unmeasured;        /* a bit for each ThaCost that was not recorded, and is blank rather than zero */
 } ThaSubject;
 
 ThaSubject tha_subject_of(const ThaProfile *profile, const ThaCosts *own, const ThaCosts *inclusive);

@@ -68,7 +68,8 @@ typedef struct {
     /* Optional: a terminal shows this many rows unless --limit is given, and says how many it left out. */
     guint text_limit;
     /* Optional: the same rows in pieces, in bounded memory. It stops, and fails, if `sink` does. */
-    gboolean (*stream)(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data, GError **error);
+    gboolean (*stream)(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data,
+                       GError **error);
 } ThaReport;
 
 /* NULL-terminated. */

@@ -260,7 +260,8 @@ gboolean tha_table_column_is_shown(const ThaTable *table, guint column)
         return TRUE;
     for (guint row = 0; row < table->items->len; row++) {
         ThaValue value = tha_table_get(table, row, column);
-        if (value.known && (about->unit == THA_UNIT_TEXT ? *value.text != 0 : tha_value_number(value, about->unit) != 0))
+        if (value.known &&
+            (about->unit == THA_UNIT_TEXT ? *value.text != 0 : tha_value_number(value, about->unit) != 0))
             return TRUE;
     }
     return FALSE;

@@ -14,7 +14,7 @@ typedef enum {
     THA_COLUMN_NAME = 1 << 3,     /* names the row; in a tree it is indented by depth */
     THA_COLUMN_HEADING = 1 << 4,  /* text starts a block under this heading whenever its value changes */
     THA_COLUMN_BAR = 1 << 5,      /* text also draws its share as a bar, if there is room */
-    THA_COLUMN_LAST = 1 << 6, /* text puts it after the others, where long names push no number aside */
+    THA_COLUMN_LAST = 1 << 6,     /* text puts it after the others, where long names push no number aside */
 } ThaColumnFlags;
 
 #define THA_ROW_NONE G_MAXUINT32

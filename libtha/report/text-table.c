@@ -6,12 +6,12 @@
 
 #define GAP 2
 #define BAR_WIDTH 10
-#define NAME_WIDTH 30      /* columns are dropped rather than cut a name below this */
-#define TEXT_WIDTH 14      /* or other text below this */
-#define LEAST_WIDTH 6      /* text is never cut further */
-#define PADDED_WIDTH 72    /* where there is no limit, a few longer names do not push all rows apart */
-#define INDENT 3           /* of a level in a tree */
-#define DEEPEST_INDENT 40  /* deeper rows show their depth as a number, so that text grows no faster than rows */
+#define NAME_WIDTH 30     /* columns are dropped rather than cut a name below this */
+#define TEXT_WIDTH 14     /* or other text below this */
+#define LEAST_WIDTH 6     /* text is never cut further */
+#define PADDED_WIDTH 72   /* where there is no limit, a few longer names do not push all rows apart */
+#define INDENT 3          /* of a level in a tree */
+#define DEEPEST_INDENT 40 /* deeper rows show their depth as a number, so that text grows no faster than rows */
 
 typedef struct {
     guint column;
@@ -31,8 +31,8 @@ typedef struct {
     GArray *headings; /* of column numbers */
     GString *dropped; /* the keys of columns that had no room */
     GString *cell;
-    guint8 *has_sibling;                /* in a tree, for each row written: a sibling follows */
-    guint8 rails[DEEPEST_INDENT + 1];   /* the same for the current row's ancestors, by depth */
+    guint8 *has_sibling;              /* in a tree, for each row written: a sibling follows */
+    guint8 rails[DEEPEST_INDENT + 1]; /* the same for the current row's ancestors, by depth */
 } Layout;
 
 static void clear_layout(Layout *layout)

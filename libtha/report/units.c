@@ -196,8 +196,9 @@ static gboolean refuse(const char *text, const char *expected, GError **error)
 
 gboolean tha_parse_time(const char *text, guint64 *ns, GError **error)
 {
-    static const Suffix suffixes[] = {{"ns", 1},    {"us", 1e3}, {"µs", 1e3},   {"μs", 1e3},   {"ms", 1e6}, {"s", 1e9},
-                                      {"sec", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"", 1e9}};
+    static const Suffix suffixes[] = {{"ns", 1},     {"us", 1e3},   {"µs", 1e3},  {"μs", 1e3},
+                                      {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9}, {"m", 60e9},
+                                      {"min", 60e9}, {"h", 3600e9}, {"", 1e9}};
     double number = 0;
 
     if (!parse_scaled(text, suffixes, 9e18, &number))

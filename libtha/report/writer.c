@@ -12,6 +12,7 @@ ThaWriter *tha_writer_new(GOutputStream *stream)
     ThaWriter *writer = g_new0(ThaWriter, 1);
 
     writer->stream = g_object_ref(stream);
+    writer->name = "the table";
     writer->buffer = g_string_new(NULL);
     writer->width = THA_WIDTH_UNLIMITED;
     return writer;
@@ -30,6 +31,8 @@ static gboolean write_buffer(ThaWriter *writer, GError **error)
         g_output_stream_write_all(writer->stream, writer->buffer->str, writer->buffer->len, NULL, NULL, error);
 
     g_string_truncate(writer->buffer, 0);
+    if (!written)
+        g_prefix_error(error, "cannot write %s: ", writer->name);
     return written;
 }
 

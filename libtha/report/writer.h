@@ -25,6 +25,7 @@ typedef enum {
  * tha_writer_finish. */
 typedef struct {
     GOutputStream *stream;
+    const char *name; /* of the destination, for errors */
     GString *buffer;
     guint width; /* of the terminal, or THA_WIDTH_UNLIMITED */
     gboolean colour;
