@@ -76,7 +76,7 @@ void tha_chart_resize(ThaChart *chart, double width, double height);
 void tha_chart_paint(ThaChart *chart, cairo_t *cr, ThaTheme theme);
 
 /* A timeline reads the detail of a new view on a worker, and meanwhile paints what it has. `func` is then called in
- * the thread-default main context of this call: paint again. Without a `func`, painting waits for the detail. */
+ * the main context of the chart's thread: paint again. Without a `func`, painting waits for the detail. */
 void tha_chart_set_repaint_func(ThaChart *chart, void (*func)(gpointer data), gpointer data);
 
 /* ---- Items ---- */

@@ -11,5 +11,6 @@ ThaChart *tha_timeline_new(const ThaTrace *trace, const ThaQuery *query, GCancel
 void tha_timeline_set_open(ThaChart *chart, gboolean open);
 /* Whether to draw the critical path and the arrows of hand-overs. They are worked out when first shown. */
 void tha_timeline_show_path(ThaChart *chart, gboolean shown);
-/* Opens the thread's lane, scrolls and zooms to the range, and selects the call of `function` (may be NULL) there. */
+/* Opens the thread's lane, scrolls and zooms to the range, and selects the call of `function` (may be NULL) there.
+ */
 void tha_timeline_reveal(ThaChart *chart, const ThaThread *thread, const ThaFunction *function, ThaRange range);

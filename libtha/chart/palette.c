@@ -1,0 +1,106 @@
+#include "chart/palette.h"
+
+#define OPAQUE 0xff000000U
+
+static const ThaPalette palettes[] = {
+    [THA_THEME_LIGHT] =
+        {
+            .theme = THA_THEME_LIGHT,
+            .background = 0xffffffff,
+            .band = 0xfff6f7f9,
+            .card = 0xfff8f9fb,
+            .grid = 0xffe6e8ec,
+            .line = 0xffb9bec7,
+            .text = 0xff1d2129,
+            .dim_text = 0xff636a76,
+            .accent = 0xff1c71d8,
+            .neutral = 0xffd8dce3,
+            .match = 0xffffd43b,
+            .path = 0xff1d2129,
+            .more = 0xfff0805a,
+            .less = 0xff62a8e5,
+        },
+    [THA_THEME_DARK] =
+        {
+            .theme = THA_THEME_DARK,
+            .background = 0xff1e1e1e,
+            .band = 0xff252628,
+            .card = 0xff2b2c30,
+            .grid = 0xff34363a,
+            .line = 0xff5b5f67,
+            .text = 0xfff2f3f5,
+            .dim_text = 0xffa3a8b1,
+            .accent = 0xff78aeed,
+            .neutral = 0xff44474e,
+            .match = 0xffffd43b,
+            .path = 0xffffffff,
+            .more = 0xffc24a22,
+            .less = 0xff2470b8,
+        },
+};
+
+/* Light, then dark. */
+static const ThaColor state_colors[][2] = {
+    [THA_COST_CPU] = {0x1fa187, 0x2bb396},         [THA_COST_MUTEX_WAIT] = {0xd9541e, 0xee6a35},
+    [THA_COST_JOIN_WAIT] = {0xc9bfe6, 0x5e5488},   [THA_COST_SEM_WAIT] = {0xe69f00, 0xe9a820},
+    [THA_COST_COND_WAIT] = {0xe3b0d0, 0x96608a},   [THA_COST_RDLOCK_WAIT] = {0xf0dc4f, 0xe8d95a},
+    [THA_COST_WRLOCK_WAIT] = {0x882255, 0xc93a6e}, [THA_COST_BARRIER_WAIT] = {0x6f4bb8, 0xa487f0},
+    [THA_COST_FUTEX_WAIT] = {0x8c5a2b, 0xb98a58},  [THA_COST_READ_WAIT] = {0x0b66b3, 0x2f7fdc},
+    [THA_COST_WRITE_WAIT] = {0x56b4e9, 0x7cc7f2},  [THA_COST_POLL_WAIT] = {0xc2dfe8, 0x38596a},
+    [THA_COST_SLEEP] = {0xdcdfe5, 0x42454c},       [THA_COST_OTHER_WAIT] = {0x9aa1ad, 0x7d838e},
+};
+
+static const ThaColor series_colors[THA_SERIES_COLORS][2] = {
+    {0x0072b2, 0x56b4e9}, {0xd55e00, 0xf07f3c}, {0x009e73, 0x2bc49b}, {0xb8559a, 0xe08cc0},
+    {0xc98a00, 0xf0d442}, {0x5b3fb0, 0xa99bf5}, {0x30343b, 0xe6e8ec}, {0x8c5a2b, 0xb98a58},
+};
+
+static const ThaColor function_colors[][2] = {
+    {0xa9cdf2, 0x35618f}, {0xf7cf9c, 0x8c6029}, {0xa8dcc8, 0x2a705c}, {0xcfc0ee, 0x5f4d96},
+    {0xf5b8ab, 0x934a3f}, {0xcbe0a2, 0x566f2f}, {0xa3dbe6, 0x276c7c}, {0xf0bdd6, 0x864468},
+    {0xf0e0a0, 0x776a28}, {0xb9c3f3, 0x47529b}, {0xe0c7ad, 0x735843},
+};
+
+const ThaPalette *tha_palette_get(ThaTheme theme)
+{
+    return &palettes[theme];
+}
+
+ThaColor tha_palette_state(const ThaPalette *palette, ThaCost state)
+{
+    return OPAQUE | state_colors[state][palette->theme];
+}
+
+ThaColor tha_palette_series(const ThaPalette *palette, guint index)
+{
+    return OPAQUE | series_colors[index % THA_SERIES_COLORS][palette->theme];
+}
+
+ThaColor tha_palette_function(const ThaPalette *palette, const ThaFunction *function)
+{
+    if (!function || function->kind != THA_FUNCTION_CODE)
+        return palette->neutral;
+    return OPAQUE | function_colors[g_str_hash(function->name) % G_N_ELEMENTS(function_colors)][palette->theme];
+}
+
+ThaColor tha_color_mix(ThaColor from, ThaColor to, double fraction)
+{
+    guint weight = (guint)(CLAMP(fraction, 0, 1) * 256);
+    ThaColor mixed = 0;
+
+    for (guint shift = 0; shift < 32; shift += 8)
+        mixed |= ((from >> shift & 0xff) * (256 - weight) + (to >> shift & 0xff) * weight) >> 8 << shift;
+    return mixed;
+}
+
+ThaColor tha_color_fade(ThaColor color, double opacity)
+{
+    return (color & ~OPAQUE) | (guint)(opacity * 255) << 24;
+}
+
+ThaColor tha_color_contrast(ThaColor color)
+{
+    guint luma = (299 * (color >> 16 & 0xff) + 587 * (color >> 8 & 0xff) + 114 * (color & 0xff)) / 1000;
+
+    return palettes[luma > 140 ? THA_THEME_LIGHT : THA_THEME_DARK].text;
+}
