@@ -1,2 +1,4 @@
 core_sources += files(
+  'cycles.c',
+  'durations.c',
 )
