@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'libdir=lib'],
 )
 
 cc = meson.get_compiler('c')
@@ -25,6 +25,9 @@ add_project_arguments(
 )
 
 subdir('libtha')
+if get_option('runtime_only')
+  subdir_done()
+endif
 subdir('tha-gui')
 subdir('examples')
 subdir('man')

@@ -1,6 +1,9 @@
 libtha_include = include_directories('.')
 
 subdir('runtime')
+if get_option('runtime_only')
+  subdir_done()
+endif
 
 core_deps = [
   dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system'),

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .build import PROGRAMS, RUNTIME_DIR, SOURCE
+from . import targets
+from .build import PROGRAMS, SOURCE
 from .processes import run, scratch_dir
 
 
@@ -36,13 +37,14 @@ def compile_program(source: str | Path, toolchain: Toolchain | str | None = None
     path = PROGRAMS / source
     if not isinstance(toolchain, Toolchain):
         toolchain = Toolchain(toolchain or _DEFAULT_COMPILERS[path.suffix])
-    command = [toolchain.compiler, opt or toolchain.opt, "-g", "-pthread", f"-I{PROGRAMS}",
+    target = targets.current
+    command = [*target.compiler(toolchain.compiler), opt or toolchain.opt, "-g", "-pthread", f"-I{PROGRAMS}",
                f"-I{SOURCE / 'libtha' / 'runtime'}"]  # fmt: skip
     if instrument:
         command.append("-finstrument-functions")
     command += [path, *flags]
     if link:
-        command += [f"-L{RUNTIME_DIR}", f"-Wl,-rpath,{RUNTIME_DIR}", "-ltha"]
+        command += [f"-L{target.runtime_dir}", f"-Wl,-rpath,{target.runtime_dir}", "-ltha"]
     return _compile(tuple(command), output or path.stem)
 
 

@@ -14,6 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from . import targets
+
 # Only there to turn a hang into a failure: far above what a loaded machine needs.
 TIMEOUT = 300
 
@@ -42,7 +44,8 @@ def clean_env(extra: dict[str, Any] | None = None) -> dict[str, str]:
 
 
 def _argv(command: tuple[Any, ...]) -> list[str]:
-    return [os.fsdecode(word) if isinstance(word, bytes) else str(word) for word in command]
+    words = [os.fsdecode(word) if isinstance(word, bytes) else str(word) for word in command]
+    return targets.current.launcher(words[0]) + words
 
 
 def run(*command: Any, status: int | None = 0, env: dict[str, Any] | None = None, timeout: float = TIMEOUT,
