@@ -58,7 +58,7 @@ enum tha_samples_tag {
     THA_SAMPLES_THREAD_NAME,
     /* time, thread */
     THA_SAMPLES_THREAD_END,
-    /* microseconds since the last HIT, thread, innermost frame, hits */
+    /* microseconds since the last HIT, thread, innermost frame */
     THA_SAMPLES_HIT,
     /* count: samples that the kernel dropped because the recorder fell behind. */
     THA_SAMPLES_LOST,
