@@ -44,7 +44,7 @@ enum {
 };
 
 enum tha_samples_tag {
-    /* kind, "path", "build id" */
+    /* kind, file size, file mtime, "path", "build id": see struct tha_module_record. */
     THA_SAMPLES_MODULE = 1,
     /* module, address, size, "name": only functions that a frame is in, and maybe after that frame. */
     THA_SAMPLES_SYMBOL,

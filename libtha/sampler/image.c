@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sampler/code-symbols.h"
@@ -103,29 +104,36 @@ static enum tha_samples_module_kind classify(const ThaImage *image)
     return image->elf ? THA_SAMPLES_MODULE_FILE : THA_SAMPLES_MODULE_MEMORY;
 }
 
+/* Reads all that is needed later, so that the descriptor can be closed. */
+static void read_file(ThaImage *image, int fd, ThaModuleEntry *entry)
+{
+    struct stat status;
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    if (!gelf_getphdr(elf, 0, &(GElf_Phdr){0}) || fstat(fd, &status) != 0) {
+        elf_end(elf);
+        return;
+    }
+    ssize_t build_id_size = dwelf_elf_gnu_build_id(elf, &entry->build_id);
+    entry->build_id_size = MAX(build_id_size, 0);
+    entry->file_size = status.st_size;
+    entry->file_mtime = (guint64)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    image->elf = elf;
+    image->cfi = dwarf_getcfi_elf(elf);
+    image->symbols = tha_code_symbols_read_elf(fd, image->path);
+    elf_cntl(elf, ELF_C_FDDONE);
+}
+
 static void load(ThaImage *image, guint32 tid, const ThaMapping *mapping)
 {
+    ThaModuleEntry entry = {.path = image->path};
     int fd = g_str_equal(image->path, "[vdso]") ? open_vdso() : tha_procfs_open_mapped(tid, mapping, O_RDONLY);
-    if (fd >= 0)
-        image->elf = elf_begin(fd, ELF_C_READ, NULL);
-    size_t n_segments = 0;
-    if (image->elf && (elf_kind(image->elf) != ELF_K_ELF || elf_getphdrnum(image->elf, &n_segments) != 0 ||
-                       !gelf_getphdr(image->elf, 0, &(GElf_Phdr){0})))
-        g_clear_pointer(&image->elf, elf_end);
-
-    const void *build_id = NULL;
-    ssize_t build_id_size = 0;
-    if (image->elf) {
-        build_id_size = dwelf_elf_gnu_build_id(image->elf, &build_id);
-        image->cfi = dwarf_getcfi_elf(image->elf);
-        image->symbols = tha_code_symbols_read_elf(fd, image->path);
-        elf_cntl(image->elf, ELF_C_FDDONE);
-    }
-    if (fd >= 0)
+    if (fd >= 0) {
+        read_file(image, fd, &entry);
         close(fd);
+    }
+    entry.kind = classify(image);
+    image->module = tha_sample_writer_add_module(image->writer, &entry);
     image->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_site);
-    image->module =
-        tha_sample_writer_add_module(image->writer, classify(image), image->path, build_id, MAX(build_id_size, 0));
 }
 
 static guint64 find_file_address(Elf *elf, guint64 offset)

@@ -52,7 +52,8 @@ static guint64 name_address(ThaKernelFrames *kernel, guint64 address)
 guint32 tha_kernel_frames_add(ThaKernelFrames *kernel, guint32 parent, const guint64 *addresses, gsize count)
 {
     if (count > 0 && !kernel->module) {
-        kernel->module = tha_sample_writer_add_module(kernel->writer, THA_SAMPLES_MODULE_KERNEL, "[kernel]", NULL, 0);
+        ThaModuleEntry entry = {.kind = THA_SAMPLES_MODULE_KERNEL, .path = "[kernel]"};
+        kernel->module = tha_sample_writer_add_module(kernel->writer, &entry);
         kernel->reader = g_thread_new("kallsyms", read_symbols, kernel);
     }
     for (gsize i = count; i-- > 0;) {

@@ -322,9 +322,9 @@ static guint32 add_user_frames(ThaRecorder *recorder, Thread *thread, guint64 ti
 
 static guint32 add_unknown_frame(ThaRecorder *recorder)
 {
+    static const ThaModuleEntry entry = {.kind = THA_SAMPLES_MODULE_MEMORY, .path = "[unknown]"};
     if (!recorder->unknown_module)
-        recorder->unknown_module =
-            tha_sample_writer_add_module(recorder->writer, THA_SAMPLES_MODULE_MEMORY, "[unknown]", NULL, 0);
+        recorder->unknown_module = tha_sample_writer_add_module(recorder->writer, &entry);
     return tha_sample_writer_add_frame(recorder->writer, THA_SAMPLES_ROOT, recorder->unknown_module, 0);
 }
 

@@ -121,12 +121,11 @@ static guint64 since_start(const ThaSampleWriter *writer, guint64 time)
     return MAX(time, writer->start) - writer->start;
 }
 
-guint32 tha_sample_writer_add_module(ThaSampleWriter *writer, enum tha_samples_module_kind kind, const char *path,
-                                     const void *build_id, gsize build_id_size)
+guint32 tha_sample_writer_add_module(ThaSampleWriter *writer, const ThaModuleEntry *module)
 {
-    PUT_ENTRY(writer, THA_SAMPLES_MODULE, kind);
-    put_text(writer, path);
-    put_bytes(writer, build_id, build_id_size);
+    PUT_ENTRY(writer, THA_SAMPLES_MODULE, module->kind, module->file_size, module->file_mtime);
+    put_text(writer, module->path);
+    put_bytes(writer, module->build_id, module->build_id_size);
     return ++writer->n_modules;
 }
 

@@ -7,14 +7,22 @@
 
 typedef struct ThaSampleWriter ThaSampleWriter;
 
+typedef struct {
+    enum tha_samples_module_kind kind;
+    const char *path;
+    guint64 file_size;
+    guint64 file_mtime;
+    const void *build_id;
+    gsize build_id_size;
+} ThaModuleEntry;
+
 ThaSampleWriter *tha_sample_writer_new(const char *directory, guint32 period, guint32 flags, GError **error);
 void tha_sample_writer_free(ThaSampleWriter *writer);
 
 guint64 tha_sample_writer_now(void);
 
 /* Those that return a number return the entry's id. */
-guint32 tha_sample_writer_add_module(ThaSampleWriter *writer, enum tha_samples_module_kind kind, const char *path,
-                                     const void *build_id, gsize build_id_size);
+guint32 tha_sample_writer_add_module(ThaSampleWriter *writer, const ThaModuleEntry *module);
 void tha_sample_writer_add_symbol(ThaSampleWriter *writer, guint32 module, guint64 address, guint64 size,
                                   const char *name);
 /* Writes only a frame that is new. */
