@@ -49,3 +49,11 @@ void tha_costs_add(ThaCosts *sum, const ThaCosts *costs);
 guint64 tha_costs_get_sync_wait(const ThaCosts *costs);
 /* The state that the `off` of a tally or WAIT event of this kind counts as. */
 ThaCost tha_cost_for_tally_kind(enum tha_tally_kind kind);
+
+/* Time in a state is wall time too. */
+static inline void tha_costs_charge(ThaCosts *costs, ThaCost cost, guint64 amount)
+{
+    costs->value[cost] += amount;
+    if (cost >= THA_COST_FIRST_STATE && cost <= THA_COST_LAST_STATE)
+        costs->value[THA_COST_WALL] += amount;
+}

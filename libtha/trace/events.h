@@ -33,6 +33,8 @@ typedef struct {
 } ThaBlock;
 
 const ThaBlock *tha_thread_get_event_blocks(const ThaThread *thread, guint *n_blocks);
+/* The first block that can hold an event at or after `time`. */
+guint tha_thread_find_event_block(const ThaThread *thread, guint64 time);
 
 typedef struct ThaEventCursor ThaEventCursor;
 
@@ -53,6 +55,9 @@ typedef struct {
     guint64 off;
     guint64 amount;
 } ThaGrowth;
+
+/* What a tally grew by in the thread's whole life. */
+ThaGrowth tha_thread_get_total(const ThaThread *thread, guint tally);
 
 /* A thread's slices follow one another from its start to its end and add up to its totals, always: the cursor
  * makes the last ones from what the recorded ones leave. */

@@ -21,7 +21,7 @@ typedef struct {
     /* What is measured. Lists end with NULL; a NULL list does not restrict. */
     GStrv processes; /* each a pid, "rank:N", a program's name, or "#N" for ThaProcess.index */
     GStrv threads;   /* each a label, name (or glob), tid, "main", "PID/label", or "#N" for ThaThread.index */
-    GStrv hide;      /* globs on function or module names: the frame goes, and its parent gets its own share */
+    GStrv hide;      /* globs on function or library names: the frame goes, and its parent gets its own share */
     ThaRange range;
 
     /* What is listed. */

@@ -41,6 +41,7 @@ typedef struct {
     guint32 context;
     guint32 object;
     enum tha_tally_kind kind;
+    gboolean tail; /* it is the time after the thread's `clocked` */
     guint64 count;
     guint64 wall;
     guint64 off;
@@ -120,8 +121,8 @@ struct ThaThread {
     guint n_contexts; /* at least 1 */
     ThaNode *nodes;
     guint n_nodes;
-    /* Totals of the whole life. The time after `clocked` is in them too, in tallies of its own: a thread may have
-     * several with one kind, context and object. */
+    /* Totals of the whole life. The time after `clocked` is in them too, as a last tally of its own: a thread
+     * may have several with one kind, context and object. */
     ThaTally *tallies;
     guint n_tallies;
     ThaSample *samples; /* in order of time */
@@ -182,7 +183,7 @@ struct ThaTrace {
 };
 
 typedef struct {
-    const char *executable;         /* -exec: take the program's names from here; an error if of another build */
+    const char *executable;         /* -exec: a file to take names from, if it is of the traced build */
     const char *const *source_maps; /* "OLD=NEW" prefixes of source paths; ends with NULL */
     /* Called on any thread, one call at a time. */
     void (*progress)(double fraction, gpointer data);
@@ -209,4 +210,16 @@ static inline const ThaFunction *tha_thread_get_function(const ThaThread *thread
 static inline gboolean tha_tally_kind_is_wait(guint kind)
 {
     return kind >= THA_TALLY_MUTEX && kind <= THA_TALLY_SLEEP;
+}
+
+/* The kinds whose `wall` times together cover a thread's life. */
+static inline gboolean tha_tally_kind_is_time(guint kind)
+{
+    return kind >= THA_TALLY_RUN && kind <= THA_TALLY_SLEEP;
+}
+
+/* The tally of the time after `clocked`, or NULL if there was none. */
+static inline const ThaTally *tha_thread_get_tail(const ThaThread *thread)
+{
+    return thread->end > thread->clocked ? &thread->tallies[thread->n_tallies - 1] : NULL;
 }

@@ -1,0 +1,242 @@
+#include "trace/numbers.h"
+#include "trace/parallel.h"
+#include "trace/private.h"
+
+/* The events of a block whose other end lies outside it. In an ENTER or EXIT, `off` is the block's so far. */
+typedef struct {
+    GArray *loose_ends;
+    guint64 off;
+} Scan;
+
+typedef struct {
+    const ThaThreadPrivate *thread;
+    Scan *scans;
+    ThaCallIndex *index;
+    GArray *calls;
+    guint32 innermost;
+    guint64 off; /* of all the blocks joined so far */
+} Indexing;
+
+typedef struct {
+    guint64 start;
+    guint64 off;
+    guint32 context;
+    guint32 depth;
+} OpenCall;
+
+static void scan_block(guint block, gpointer data)
+{
+    Indexing *indexing = data;
+    g_autoptr(ThaEventCursor) cursor =
+        tha_event_cursor_new_for_blocks(&indexing->thread->thread, block, 1, THA_CALL_EVENTS);
+    g_autofree OpenCall *stack = NULL;
+    GArray *loose_ends = g_array_new(FALSE, FALSE, sizeof(ThaEvent));
+    guint64 block_time = indexing->thread->event_blocks[block].time, longest = 0, off = 0;
+    gsize height = 0, capacity = 0;
+
+    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));) {
+        if (event->tag == THA_EVENT_ENTER) {
+            if (G_UNLIKELY(height == capacity)) {
+                capacity = 2 * capacity + 16;
+                stack = g_renew(OpenCall, stack, capacity);
+            }
+            stack[height++] = (OpenCall){event->time, off, event->context, event->depth};
+        } else if (event->tag == THA_EVENT_EXIT && height) {
+            height--;
+            longest = MAX(longest, event->time - stack[height].start);
+        } else if (event->tag == THA_EVENT_EXIT) {
+            ThaEvent exit = {.tag = THA_EVENT_EXIT, .depth = event->depth, .time = event->time, .off = off};
+            g_array_append_val(loose_ends, exit);
+        } else {
+            off += event->tag == THA_EVENT_LONG_CALL ? 0 : event->off;
+            if (tha_event_get_start(event) < block_time)
+                g_array_append_vals(loose_ends, event, 1);
+            else
+                longest = MAX(longest, event->wall);
+        }
+    }
+    for (gsize i = 0; i < height; i++) {
+        ThaEvent enter = {THA_EVENT_ENTER, stack[i].depth, stack[i].start, stack[i].context, .off = stack[i].off};
+        g_array_append_val(loose_ends, enter);
+    }
+    indexing->scans[block] = (Scan){loose_ends, off};
+    indexing->index->blocks[block].longest = longest;
+}
+
+static ThaSpanningCall *get_innermost(const Indexing *indexing)
+{
+    return indexing->innermost ? &g_array_index(indexing->calls, ThaSpanningCall, indexing->innermost - 1) : NULL;
+}
+
+/* Ends the timed calls at `depth` and deeper. Until then a call's time and off are those at its start. */
+static void close_calls(Indexing *indexing, guint32 depth, guint64 time, guint64 off, gboolean open)
+{
+    for (ThaSpanningCall *call; (call = get_innermost(indexing)) && call->event.depth >= depth;) {
+        call->event.wall = time - call->event.time;
+        call->event.time = time;
+        call->event.off = MIN(off - call->event.off, call->event.wall);
+        call->open = open;
+        indexing->innermost = call->outer;
+    }
+}
+
+static void add_call(Indexing *indexing, const ThaEvent *event, guint32 outer, gboolean open)
+{
+    ThaSpanningCall call = {*event, outer, open};
+
+    g_array_append_val(indexing->calls, call);
+}
+
+static void join_block(Indexing *indexing, guint block)
+{
+    const ThaBlock *header = &indexing->thread->event_blocks[block];
+    const Scan *scan = &indexing->scans[block];
+
+    close_calls(indexing, header->depth, MAX(header->time, indexing->thread->thread.start), indexing->off, FALSE);
+    indexing->index->blocks[block].innermost = indexing->innermost;
+    for (guint i = 0; i < scan->loose_ends->len; i++) {
+        ThaEvent event = g_array_index(scan->loose_ends, ThaEvent, i);
+
+        if (event.tag == THA_EVENT_EXIT) {
+            close_calls(indexing, event.depth, event.time, indexing->off + event.off, FALSE);
+        } else if (event.tag == THA_EVENT_ENTER) {
+            event.off += indexing->off;
+            add_call(indexing, &event, indexing->innermost, FALSE);
+            indexing->innermost = indexing->calls->len;
+        } else {
+            add_call(indexing, &event, indexing->innermost, FALSE);
+        }
+    }
+    indexing->off += scan->off;
+}
+
+/* The innermost of the open timed calls, from `outer` outwards, that began by `time`. */
+static guint32 find_outer(const Indexing *indexing, guint32 outer, guint64 time)
+{
+    while (outer && g_array_index(indexing->calls, ThaSpanningCall, outer - 1).event.time > time)
+        outer = g_array_index(indexing->calls, ThaSpanningCall, outer - 1).outer;
+    return outer;
+}
+
+/* For each frame of the final stack that a tick found open: the time off the processor from then to `clocked`. */
+static guint64 *measure_watched_off(const ThaThread *thread)
+{
+    const ThaThreadState *state = &thread->state;
+    guint64 *off = g_new0(guint64, state->n_frames), total = 0;
+    g_autoptr(ThaEventCursor) cursor = NULL;
+    const ThaEvent *event = NULL;
+
+    for (guint i = 0; i <= state->n_frames; i++) {
+        guint64 start = i < state->n_frames ? state->frames[i].start : G_MAXUINT64;
+        if (i < state->n_frames && state->frames[i].flags != THA_FRAME_WATCHED)
+            continue;
+        if (!cursor) {
+            cursor = tha_event_cursor_new(thread, MIN(start, thread->end),
+                                          THA_EVENT_BIT(THA_EVENT_OFF) | THA_EVENT_BIT(THA_EVENT_WAIT));
+            event = i < state->n_frames ? tha_event_cursor_next(cursor) : NULL;
+        }
+        for (; event && event->time <= start; event = tha_event_cursor_next(cursor))
+            total += event->off;
+        if (i < state->n_frames)
+            off[i] = total;
+    }
+    for (guint i = 0; i < state->n_frames; i++)
+        off[i] = total - off[i];
+    return off;
+}
+
+static void add_open_calls(Indexing *indexing)
+{
+    const ThaThread *thread = &indexing->thread->thread;
+    const ThaThreadState *state = &thread->state;
+    const ThaTally *tail = tha_thread_get_tail(thread);
+    guint64 tail_off = tail ? tail->off : 0;
+    g_autofree guint64 *watched_off = measure_watched_off(thread);
+    guint32 outer = indexing->innermost;
+
+    if (tail && tha_tally_kind_is_wait(tail->kind)) {
+        ThaEvent wait = {THA_EVENT_WAIT,
+                         .time = thread->end,
+                         .context = tail->context,
+                         .object = tail->object,
+                         .kind = tail->kind,
+                         .address = state->wait_address,
+                         .wall = tail->wall,
+                         .off = tail->off,
+                         .amount = tail->kind == THA_TALLY_CONDITION ? state->wait_mutex : 0};
+        add_call(indexing, &wait, outer, TRUE);
+    }
+    for (guint i = state->n_frames; i-- > 0;) {
+        const ThaFrame *frame = &state->frames[i];
+        if (frame->flags != THA_FRAME_WATCHED)
+            continue;
+        ThaEvent call = {THA_EVENT_LONG_CALL, .time = thread->end, .context = frame->context,
+                         .wall = thread->end - frame->start};
+        call.off = MIN(watched_off[i] + tail_off, call.wall);
+        outer = find_outer(indexing, outer, frame->start);
+        add_call(indexing, &call, outer, TRUE);
+    }
+    close_calls(indexing, 0, thread->end, indexing->off + tail_off, !thread->ended);
+}
+
+static gint compare_starts(gconstpointer first, gconstpointer second, gpointer data)
+{
+    const ThaSpanningCall *calls = data;
+    const ThaEvent *a = &calls[*(const guint32 *)first].event, *b = &calls[*(const guint32 *)second].event;
+    gint order = THA_COMPARE(tha_event_get_start(a), tha_event_get_start(b));
+
+    return order ? order : THA_COMPARE(b->time, a->time);
+}
+
+static void join_blocks(Indexing *indexing)
+{
+    ThaCallIndex *index = indexing->index;
+
+    indexing->calls = g_array_new(FALSE, FALSE, sizeof(ThaSpanningCall));
+    for (guint block = 0; block < indexing->thread->n_event_blocks; block++)
+        join_block(indexing, block);
+    add_open_calls(indexing);
+    index->n_calls = indexing->calls->len;
+    index->calls = (ThaSpanningCall *)g_array_free(indexing->calls, FALSE);
+
+    GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(guint32), index->n_calls);
+    for (guint32 i = 0; i < index->n_calls; i++)
+        g_array_append_val(order, i);
+    g_array_sort_with_data(order, compare_starts, index->calls);
+    index->by_start = (guint32 *)g_array_free(order, FALSE);
+}
+
+static ThaCallIndex *build_index(const ThaThreadPrivate *thread, GCancellable *cancellable)
+{
+    g_autofree Scan *scans = g_new0(Scan, thread->n_event_blocks);
+    Indexing indexing = {.thread = thread, .scans = scans, .index = g_new0(ThaCallIndex, 1)};
+
+    indexing.index->blocks = g_new0(ThaBlockSummary, thread->n_event_blocks);
+    if (tha_parallel_for(thread->n_event_blocks, scan_block, &indexing, cancellable, NULL))
+        join_blocks(&indexing);
+    else
+        g_clear_pointer(&indexing.index, tha_call_index_free);
+    for (guint i = 0; i < thread->n_event_blocks; i++)
+        g_clear_pointer(&scans[i].loose_ends, g_array_unref);
+    return indexing.index;
+}
+
+const ThaCallIndex *tha_thread_get_call_index(const ThaThread *thread, GCancellable *cancellable)
+{
+    ThaThreadPrivate *self = (ThaThreadPrivate *)thread;
+
+    g_mutex_lock(&self->index_mutex);
+    if (!self->call_index)
+        self->call_index = build_index(self, cancellable);
+    const ThaCallIndex *index = self->call_index;
+    g_mutex_unlock(&self->index_mutex);
+    return index;
+}
+
+void tha_call_index_free(ThaCallIndex *index)
+{
+    g_free(index->calls);
+    g_free(index->by_start);
+    g_free(index->blocks);
+    g_free(index);
+}

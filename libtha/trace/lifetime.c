@@ -1,0 +1,102 @@
+/* Makes a thread's tallies cover its life exactly once, whatever instant the file was left at. */
+#include "trace/numbers.h"
+#include "trace/private.h"
+
+/* How far past the process's last sign of life a thread's tallies may reach before they count as damaged. */
+#define LATE_LIMIT (G_GUINT64_CONSTANT(5) * 1000 * 1000 * 1000)
+/* A thread that has not been probed for this long after it read the clock is no longer taken to be running. */
+#define UNPROBED_LIMIT (G_GUINT64_CONSTANT(50) * 1000 * 1000)
+
+static void append_tally(ThaThread *thread, ThaTally tally)
+{
+    thread->tallies = g_renew(ThaTally, thread->tallies, thread->n_tallies + 1);
+    thread->tallies[thread->n_tallies++] = tally;
+}
+
+void tha_thread_settle_tallies(ThaThreadPrivate *thread)
+{
+    ThaThread *self = &thread->thread;
+    ThaProcessPrivate *process = (ThaProcessPrivate *)self->process;
+    guint64 room = MAX(self->clocked, process->process.end) - self->start + LATE_LIMIT, covered = 0;
+
+    for (ThaTally *tally = self->tallies; self->n_tallies && tally < self->tallies + self->n_tallies; tally++) {
+        if (!tha_tally_kind_is_time(tally->kind))
+            continue;
+        if (tally->wall > room - covered) {
+            tally->wall = tally->off = tally->longest = 0;
+            process->damaged = TRUE;
+        }
+        covered += tally->wall;
+    }
+    /* The file may have been left, or read, between the update of a tally and that of `clocked`. */
+    self->clocked = MAX(self->clocked, self->start + covered);
+    guint64 lost = self->clocked - self->start - covered;
+    if (lost)
+        append_tally(self, (ThaTally){.kind = THA_TALLY_RUN, .wall = lost, .off = lost});
+}
+
+/* CPU time after `clocked`: what the last probe shows, and from there on at the same rate. */
+static guint64 estimate_tail_cpu(const ThaThreadPrivate *thread)
+{
+    const struct tha_thread_record *record = &thread->record;
+    const ThaThread *self = &thread->thread;
+    guint64 tail = self->end - self->clocked;
+    guint64 probed = MIN(tha_excess(record->probe_time, self->clocked), tail);
+    gboolean blocks = self->state.wait_kind && self->state.wait_kind != THA_TALLY_SPIN;
+
+    if (!probed)
+        return blocks ? 0 : MIN(tail, UNPROBED_LIMIT);
+    guint64 clocked_cpu = tha_excess(self->clocked - self->start, record->clocked_off);
+    guint64 cpu = MIN(tha_excess(record->probe_cpu, clocked_cpu), probed);
+    return cpu + (blocks ? 0 : tha_scale(tail - probed, cpu, probed));
+}
+
+static void add_tail(ThaThreadPrivate *thread)
+{
+    ThaThread *self = &thread->thread;
+    ThaTally tail = {.context = self->state.context, .kind = THA_TALLY_RUN, .tail = TRUE};
+
+    tail.wall = self->end - self->clocked;
+    tail.off = tail.wall - estimate_tail_cpu(thread);
+    if (((const ThaProcessPrivate *)self->process)->header.pause_applied) {
+        tail.kind = THA_TALLY_PAUSED;
+        tail.context = 0;
+    } else if (self->state.wait_kind) {
+        tail.kind = self->state.wait_kind;
+        tail.object = self->state.wait_object;
+        tail.longest = tail.wall;
+    }
+    append_tally(self, tail);
+}
+
+/* Samples come with jitter, so one may have to wait for the end of the one before. */
+guint64 tha_sample_get_start(const ThaSample *sample, guint64 busy_until)
+{
+    return MAX(busy_until, tha_excess(sample->time, sample->cpu));
+}
+
+static void close_sampled_life(ThaThread *thread)
+{
+    guint64 busy_until = thread->start, cpu = 0;
+
+    for (gsize i = 0; i < thread->n_samples; i++) {
+        busy_until = tha_sample_get_start(&thread->samples[i], busy_until) + thread->samples[i].cpu;
+        cpu += thread->samples[i].cpu;
+    }
+    thread->clocked = thread->end = MAX(thread->end, busy_until);
+    guint64 wall = thread->end - thread->start;
+    append_tally(thread, (ThaTally){.kind = THA_TALLY_RUN, .wall = wall, .off = wall - cpu});
+}
+
+void tha_thread_close_life(ThaThreadPrivate *thread)
+{
+    ThaThread *self = &thread->thread;
+
+    if (!self->recorded) {
+        close_sampled_life(self);
+        return;
+    }
+    self->end = MAX(self->clocked, self->ended ? self->end : self->process->end);
+    if (self->end > self->clocked)
+        add_tail(thread);
+}
