@@ -11,4 +11,5 @@ core_sources += files(
   'portions.c',
   'profile.c',
   'series.c',
+  'spread.c',
 )

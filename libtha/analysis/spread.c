@@ -44,7 +44,8 @@ ThaSpread *tha_spread_new(const ThaProfile *profile, ThaSpreadAmount amount, gco
             continue;
         n_ranks += !last || (ranked ? process->rank != last->rank : process != last);
         last = process;
-        for (const ThaFunctionCosts *row = thread->functions; row < thread->functions + thread->n_functions; row++) {
+        for (const ThaFunctionCosts *row = thread->functions; row < thread->functions + thread->n_functions;
+             row++) {
             guint index = row->function->index;
             if (pending[index].rank != n_ranks) {
                 settle(&spreads[index], &pending[index]);

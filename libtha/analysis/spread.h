@@ -13,6 +13,6 @@ typedef struct {
 
 typedef guint64 (*ThaSpreadAmount)(const ThaFunctionCosts *function, gconstpointer data);
 
-/* A ThaSpread for each ThaFunction.index; free it. NULL unless there are several to compare. Processes with the same
- * rank count as one. Where some have ranks, those that have none, such as the launcher, are left out. */
+/* A ThaSpread for each ThaFunction.index; free it. NULL unless there are several to compare. Processes with the
+ * same rank count as one. Where some have ranks, those that have none, such as the launcher, are left out. */
 ThaSpread *tha_spread_new(const ThaProfile *profile, ThaSpreadAmount amount, gconstpointer data);

@@ -111,13 +111,6 @@ void tha_legend_draw(ThaChart *chart, const GArray *legend)
     flow_legend(chart, legend, chart->height - tha_legend_height(chart, legend));
 }
 
-double tha_round_step(double least)
-{
-    double power = pow(10, floor(log10(least)));
-
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
-}
-
 ThaFormatted tha_format_tick(ThaUnit unit, double number)
 {
     ThaFormatted formatted = tha_format(unit, number);

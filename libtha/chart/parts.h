@@ -37,8 +37,6 @@ void tha_legend_add_states(GArray *legend, const ThaPalette *palette, guint32 st
 double tha_legend_height(ThaChart *chart, const GArray *legend);
 void tha_legend_draw(ThaChart *chart, const GArray *legend);
 
-/* The least of 1, 2, 5, 10, 20... that is at least `least`. */
-double tha_round_step(double least);
 /* As tha_format, without zeros at the end of the decimals. */
 ThaFormatted tha_format_tick(ThaUnit unit, double number);
 /* Grid lines down the plot at round times, with their labels in the axis's height from `label_y`. */

@@ -80,7 +80,8 @@ static gboolean select_columns(const ThaInvocation *invocation, const ThaTable *
     return TRUE;
 }
 
-static GArray *select_rows(const ThaInvocation *invocation, const ThaTable *table, GError **error)
+static GArray *select_rows(const ThaInvocation *invocation, const ThaTable *table, const ThaReport *report,
+                           GError **error)
 {
     ThaViewSpec spec = {.sort_column = THA_VIEW_UNSORTED};
 
@@ -88,7 +89,7 @@ static GArray *select_rows(const ThaInvocation *invocation, const ThaTable *tabl
         return NULL;
 
     GArray *rows = tha_view_rows(table, &spec);
-    if (invocation->query.limit > 0 && rows->len > invocation->query.limit)
+    if (!(report && report->limits_itself) && invocation->query.limit > 0 && rows->len > invocation->query.limit)
         g_array_set_size(rows, invocation->query.limit);
     return rows;
 }
@@ -121,7 +122,7 @@ gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, 
     g_autoptr(GArray) columns = NULL;
     if (!select_columns(invocation, table, &columns, error))
         return FALSE;
-    g_autoptr(GArray) rows = select_rows(invocation, table, error);
+    g_autoptr(GArray) rows = select_rows(invocation, table, report, error);
     if (!rows)
         return FALSE;
     g_autoptr(ThaWriter) writer = open_for_table(invocation, error);

@@ -19,7 +19,7 @@ tha = executable(
     '-DTHA_LIBDIR="@0@"'.format(get_option('libdir')),
   ],
   dependencies: core_dep,
-  build_by_default: false,
+  install: true,
 )
 
 install_data('tha.bash', rename: 'tha', install_dir: get_option('datadir') / 'bash-completion' / 'completions')

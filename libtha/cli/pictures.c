@@ -4,6 +4,7 @@
 #include "chart/graph.h"
 #include "chart/picture.h"
 #include "chart/timeline.h"
+#include "report/graph.h"
 
 #define MIN_WIDTH 320
 #define MIN_HEIGHT 120
@@ -87,7 +88,7 @@ static gboolean draw(ThaInvocation *invocation, ChartFunc make_chart, GError **e
 
 static ThaChart *make_graph(const ThaInvocation *invocation, const ThaTrace *trace, GError **error)
 {
-    g_autoptr(GPtrArray) metrics = tha_metric_select(&invocation->query, "cpu", error);
+    g_autoptr(GPtrArray) metrics = tha_metric_select(&invocation->query, THA_GRAPH_DEFAULT_METRICS, error);
 
     return metrics ? tha_graph_new(trace, &invocation->query, metrics, NULL, error) : NULL;
 }

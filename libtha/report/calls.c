@@ -80,8 +80,9 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpoi
     case FIELD_CALLER:
         return tha_value_text(call->wait ? tha_function_get_name(call->function, names) : NULL);
     case FIELD_BYTES:
-        return call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE ? tha_value_integer((gint64)call->amount)
-                                                                             : THA_BLANK;
+        return call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE
+                   ? tha_value_integer((gint64)call->amount)
+                   : THA_BLANK;
     case FIELD_STATE:
         return tha_value_text(get_state(call));
     case FIELD_ESTIMATED:
@@ -146,7 +147,8 @@ static void note_folding(ThaTable *table, const ThaTrace *trace, const ThaQuery 
     guint64 folded = query->min_time == 0 ? count_folded_calls(trace) : 0;
 
     if (folded > 0)
-        tha_table_add_note(table, "%s hot, short calls were counted and not timed; record with THA_FOLD=0 to list them",
+        tha_table_add_note(table,
+                           "%s hot, short calls were counted and not timed; record with THA_FOLD=0 to list them",
                            tha_format(THA_UNIT_COUNT, (double)folded).text);
 }
 
@@ -202,7 +204,8 @@ static gboolean stream_calls(ThaTrace *trace, const ThaRequest *request, ThaTabl
 }
 
 /* With both a sort and a limit, only the calls that can be among the first are kept. */
-static gboolean collect_sorted(Collector *collector, const ThaTrace *trace, const ThaRequest *request, GError **error)
+static gboolean collect_sorted(Collector *collector, const ThaTrace *trace, const ThaRequest *request,
+                               GError **error)
 {
     ThaQuery unlimited = *request->query;
 
@@ -229,8 +232,9 @@ static ThaTable *build_calls(ThaTrace *trace, const ThaRequest *request, GError 
     Collector collector = {.table = table, .calls = calls};
 
     note_folding(table, trace, request->query);
-    if (request->query->sort ? collect_sorted(&collector, trace, request, error)
-                             : tha_calls_foreach(trace, request->query, collect, &collector, request->cancellable, error))
+    if (request->query->sort
+            ? collect_sorted(&collector, trace, request, error)
+            : tha_calls_foreach(trace, request->query, collect, &collector, request->cancellable, error))
         return g_steal_pointer(&table);
     return NULL;
 }

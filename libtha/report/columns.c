@@ -165,13 +165,14 @@ void tha_columns_add_thread(ThaTable *table, const ThaTrace *trace, ThaColumnFla
                get_thread_name);
 }
 
-void tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names)
+ThaColumn *tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names)
 {
     const ThaColumnFlags detail = THA_COLUMN_LAST | THA_COLUMN_MINOR | THA_COLUMN_OPTIONAL;
     Naming *naming = g_new(Naming, 1);
     const ThaModule *module = NULL;
     gboolean modules = FALSE;
     gboolean twins = FALSE;
+    guint first = tha_table_column_count(table);
 
     *naming = (Naming){trace, names};
     tha_table_keep(table, naming, g_free);
@@ -200,6 +201,7 @@ void tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameSty
                COLUMN("symbol", "Symbol", THA_UNIT_TEXT, detail | THA_COLUMN_HIDDEN,
                       "The function's name as the linker knows it."),
                get_symbol);
+    return tha_table_edit_column(table, first);
 }
 
 char *tha_describe_thread(const ThaTrace *trace, guint32 thread)

@@ -11,8 +11,9 @@ void tha_columns_add_process(ThaTable *table, const ThaTrace *trace);
  * THA_COLUMN_HEADING for a block per thread. */
 void tha_columns_add_thread(ThaTable *table, const ThaTrace *trace, ThaColumnFlags flags);
 
-/* `function`, which names the row, then `module`, `file` and `symbol`, which tell equal names apart. */
-void tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names);
+/* `function`, which names the row, then `module`, `file` and `symbol`, which tell equal names apart. Returns the
+ * first, which can be adjusted until another column is added. */
+ThaColumn *tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names);
 
 /* For headings and sentences: "thread 2 (worker)", with its process if there are several. Raw text. */
 char *tha_describe_thread(const ThaTrace *trace, guint32 thread);

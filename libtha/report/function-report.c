@@ -28,7 +28,8 @@ static ThaRow identify(gconstpointer item, G_GNUC_UNUSED gconstpointer sheet)
     return tha_table_row(place->detail->parts[place->part], place->row);
 }
 
-static ThaValue get_section(G_GNUC_UNUSED const ThaColumn *column, gconstpointer item, G_GNUC_UNUSED gconstpointer sheet)
+static ThaValue get_section(G_GNUC_UNUSED const ThaColumn *column, gconstpointer item,
+                            G_GNUC_UNUSED gconstpointer sheet)
 {
     static const char *const names[THA_PARTS] = {"overview", "thread",    "caller", "callee",
                                                  "stack",    "durations", "spread", "slowest"};
@@ -38,7 +39,8 @@ static ThaValue get_section(G_GNUC_UNUSED const ThaColumn *column, gconstpointer
 
 static ThaValue get_subject(G_GNUC_UNUSED const ThaColumn *column, gconstpointer item, gconstpointer sheet)
 {
-    return tha_value_text(tha_function_get_name(((const Place *)item)->detail->function, ((const Sheet *)sheet)->names));
+    return tha_value_text(
+        tha_function_get_name(((const Place *)item)->detail->function, ((const Sheet *)sheet)->names));
 }
 
 static ThaValue get_joined(const ThaColumn *column, gconstpointer item, G_GNUC_UNUSED gconstpointer sheet)
@@ -132,7 +134,8 @@ static ThaTable *list_metrics(const ThaFunctionDetail *detail)
         const ThaMetric *metric = tha_metric_at(i);
         ThaValue inclusive = overview_cell(detail, tha_metric_inclusive(metric)->key);
 
-        if ((metric->flags & (THA_METRIC_INCLUSIVE | THA_METRIC_RATE)) || tha_value_number(inclusive, metric->unit) == 0)
+        if ((metric->flags & (THA_METRIC_INCLUSIVE | THA_METRIC_RATE)) ||
+            tha_value_number(inclusive, metric->unit) == 0)
             continue;
         guint row = tha_table_add_row(table, THA_ROW(.depth = 0));
         tha_table_set(table, row, 0, tha_value_text(metric->key));
@@ -156,7 +159,8 @@ static gboolean write_overview(ThaWriter *writer, const ThaFunctionDetail *detai
     return tha_write_table(writer, metrics, NULL, THA_FORMAT_TEXT, error);
 }
 
-static gboolean write_part(ThaWriter *writer, const ThaTable *table, const GArray *rows, Place wanted, GError **error)
+static gboolean write_part(ThaWriter *writer, const ThaTable *table, const GArray *rows, Place wanted,
+                           GError **error)
 {
     const Sheet *sheet = tha_table_data(table);
     const ThaTable *part = wanted.detail->parts[wanted.part];

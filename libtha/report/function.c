@@ -46,8 +46,12 @@ static ThaTable *new_part(const Subject *subject, const char *title, GArray *row
 static void add_usual_metrics(ThaTable *table)
 {
     static const ThaShownMetric shown[] = {
-        {"calls", THA_COLUMN_OPTIONAL}, {"samples_incl", THA_COLUMN_OPTIONAL}, {"cpu_incl", 0},
-        {"cpu", THA_COLUMN_MINOR},      {"wall_incl", THA_COLUMN_MINOR},       {"sync_wait_incl", IF_ANY},
+        {"calls", THA_COLUMN_OPTIONAL},
+        {"samples_incl", THA_COLUMN_OPTIONAL},
+        {"cpu_incl", 0},
+        {"cpu", THA_COLUMN_MINOR},
+        {"wall_incl", THA_COLUMN_MINOR},
+        {"sync_wait_incl", IF_ANY},
         {0},
     };
 
@@ -70,7 +74,8 @@ static ThaTable *build_overview(const Subject *subject)
         tha_table_set(table, 0, column, tha_value_text(tha_table_printf(table, "%s:%d", source.file, source.line)));
     for (guint i = 0; i < tha_metric_count(); i++)
         tha_cost_table_add_metric(table, tha_metric_at(i),
-                                  tha_metric_at(i)->flags & THA_METRIC_RATE ? THA_COLUMN_HIDDEN : THA_COLUMN_OPTIONAL);
+                                  tha_metric_at(i)->flags & THA_METRIC_RATE ? THA_COLUMN_HIDDEN
+                                                                            : THA_COLUMN_OPTIONAL);
     tha_cost_table_add_estimated(table);
     return table;
 }
@@ -143,14 +148,19 @@ static ThaTable *build_stacks(const Subject *subject)
     for (guint32 i = 0; i < subject->merged->n_contexts; i++) {
         if (contexts[i].function == subject->costs->function) {
             const ThaFunction *caller = contexts[contexts[i].parent].function;
-            Link link = {.row = tha_cost_row_of(subject->merged, caller, contexts[i].own, contexts[i].incl), .context = i};
+            Link link = {.row = tha_cost_row_of(subject->merged, caller, contexts[i].own, contexts[i].incl),
+                         .context = i};
             g_array_append_val(rows, link);
         }
     }
 
     ThaTable *table = new_part(subject, "Stacks", rows, "None.");
-    const ThaColumn path = {"path", "Stack", THA_UNIT_TEXT, THA_COLUMN_NAME | THA_COLUMN_LAST,
-                            "The calls that lead to the function, outermost first.", .get = get_path,
+    const ThaColumn path = {"path",
+                            "Stack",
+                            THA_UNIT_TEXT,
+                            THA_COLUMN_NAME | THA_COLUMN_LAST,
+                            "The calls that lead to the function, outermost first.",
+                            .get = get_path,
                             .data = GUINT_TO_POINTER(subject->request->query->names)};
     tha_table_add_columns(table, &path, 1);
     add_usual_metrics(table);
@@ -287,14 +297,16 @@ static void refuse_functions(const ThaTrace *trace, const ThaQuery *query, const
 GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *request, GError **error)
 {
     g_autofree guint8 *wanted = tha_query_select_functions(request->query, trace, error);
-    g_autoptr(ThaProfile) profile = wanted ? tha_profile_new(trace, request->query, request->cancellable, error) : NULL;
+    g_autoptr(ThaProfile) profile =
+        wanted ? tha_profile_new(trace, request->query, request->cancellable, error) : NULL;
 
     if (!profile)
         return NULL;
 
     const ThaBreakdown *merged = tha_profile_get_merged(profile, NULL);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(ThaCostRow));
-    for (const ThaFunctionCosts *costs = merged->functions; costs < merged->functions + merged->n_functions; costs++) {
+    for (const ThaFunctionCosts *costs = merged->functions; costs < merged->functions + merged->n_functions;
+         costs++) {
         ThaCostRow row = tha_cost_row_of(merged, costs->function, costs->own, costs->incl);
         if (wanted[costs->function->index])
             g_array_append_val(rows, row);

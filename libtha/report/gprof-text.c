@@ -64,7 +64,8 @@ static void write_heading(const Page *page, guint32 thread)
 {
     const ThaProfile *profile = tha_table_data(page->table);
     const ThaMetric *metric = tha_table_column(page->table, page->first_amount + THA_GPROF_SELF)->data;
-    g_autofree char *whose = thread == THA_ROW_NONE ? g_strdup("all threads") : tha_describe_thread(profile->trace, thread);
+    g_autofree char *whose =
+        thread == THA_ROW_NONE ? g_strdup("all threads") : tha_describe_thread(profile->trace, thread);
 
     tha_writer_paragraph(page->writer, THA_STYLE_SERIES, "Call graph of %s, by %s", whose, metric->key);
     tha_writer_printf(page->writer, THA_STYLE_BOLD, "%-*s%*s%*s%*s%*s%*s  name", page->index_width, "index",
@@ -77,8 +78,8 @@ static void write_amount(const Page *page, guint row, ThaGprofAmount amount, gui
 {
     guint column = page->first_amount + amount;
 
-    tha_writer_value(page->writer, tha_table_get(page->table, row, column), tha_table_column(page->table, column)->unit,
-                     width);
+    tha_writer_value(page->writer, tha_table_get(page->table, row, column),
+                     tha_table_column(page->table, column)->unit, width);
 }
 
 /* "called+self" for an entry, and "calls/all" for an arc. */

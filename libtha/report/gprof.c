@@ -163,7 +163,8 @@ static void add_arcs(const Builder *builder)
 {
     for (guint i = 0; i < builder->breakdown->n_functions; i++)
         if (builder->entries[i].line.cycle)
-            add_line(cycle_entry(builder, builder->entries[i].line.cycle), THA_GPROF_MEMBER, builder->entries[i].line);
+            add_line(cycle_entry(builder, builder->entries[i].line.cycle), THA_GPROF_MEMBER,
+                     builder->entries[i].line);
 
     for (const ThaArcCosts *arc = builder->arcs; arc < builder->arcs + builder->n_arcs; arc++) {
         Entry *caller = &builder->entries[arc->caller];
@@ -305,34 +306,41 @@ static void add_columns(ThaTable *table, const Builder *builder)
 {
     static const ThaShownMetric none[] = {{0}};
     static const ThaColumn places[] = {
-        {"role", "Role", THA_UNIT_TEXT, 0, "An entry is a function or a cycle; its callers, members and callees follow.",
-         FIELD(FIELD_ROLE)},
+        {"role", "Role", THA_UNIT_TEXT, 0,
+         "An entry is a function or a cycle; its callers, members and callees follow.", FIELD(FIELD_ROLE)},
         {"entry", "Entry", THA_UNIT_TEXT, THA_COLUMN_HIDDEN, "The entry that the row is in.", FIELD(FIELD_ENTRY)},
-        {"index", "Index", THA_UNIT_ID, 0, "The number of this function's entry in its thread.", FIELD(FIELD_INDEX)},
+        {"index", "Index", THA_UNIT_ID, 0, "The number of this function's entry in its thread.",
+         FIELD(FIELD_INDEX)},
         {"cycle", "Cycle", THA_UNIT_ID, THA_COLUMN_OPTIONAL, "Functions that call one another share a number.",
          FIELD(FIELD_CYCLE)},
     };
     static const ThaColumn counts[] = {
         {"calls", "Calls", THA_UNIT_COUNT, 0, "All calls of an entry, or those along an arc.", FIELD(FIELD_CALLS)},
         {"recursive_calls", "Recursive", THA_UNIT_COUNT, THA_COLUMN_OPTIONAL,
-         "Those of the calls that came from the function itself, or from within the cycle.", FIELD(FIELD_RECURSIVE)},
+         "Those of the calls that came from the function itself, or from within the cycle.",
+         FIELD(FIELD_RECURSIVE)},
         {"callee_calls", "Of", THA_UNIT_COUNT, 0, "All calls of the arc's callee, but for recursive ones.",
          FIELD(FIELD_OF)},
     };
     const ThaMetric *metric = builder->metric;
-    const ThaColumn share = {"pct", "% time", THA_UNIT_PERCENT, 0, "Share of the thread's whole, with callees.",
-                             .get = get_share, .data = metric};
-    const ThaColumn children = {"children", "Children", metric->unit, 0, "What its callees took, as measured.",
-                                .get = get_children, .data = metric};
+    const ThaColumn share = {"pct",
+                             "% time",
+                             THA_UNIT_PERCENT,
+                             0,
+                             "Share of the thread's whole, with callees.",
+                             .get = get_share,
+                             .data = metric};
+    const ThaColumn children = {
+        "children",          "Children",    metric->unit, 0, "What its callees took, as measured.",
+        .get = get_children, .data = metric};
 
     if (!builder->query->merge_threads)
         tha_columns_add_thread(table, builder->profile->trace, THA_COLUMN_HEADING);
 
     /* A cycle has a name and is no function. */
-    guint name = tha_table_column_count(table);
-    tha_columns_add_function(table, builder->profile->trace, builder->query->names);
-    tha_table_edit_column(table, name)->get = get_field;
-    tha_table_edit_column(table, name)->data = GUINT_TO_POINTER(FIELD_NAME);
+    ThaColumn *name = tha_columns_add_function(table, builder->profile->trace, builder->query->names);
+    name->get = get_field;
+    name->data = GUINT_TO_POINTER(FIELD_NAME);
     tha_table_add_columns(table, places, G_N_ELEMENTS(places));
 
     /* In the order of ThaGprofAmount. */
@@ -350,8 +358,9 @@ static ThaTable *build_gprof(ThaTrace *trace, const ThaRequest *request, GError 
     const ThaMetric *metric = tha_metric_select_plain(query, "cpu", error);
 
     if (metric == tha_metric_find("calls", NULL)) {
-        g_set_error_literal(error, THA_ERROR, THA_ERROR_USAGE,
-                            "gprof always shows calls; for --metric choose another, such as cpu, wall or sync_wait");
+        g_set_error_literal(
+            error, THA_ERROR, THA_ERROR_USAGE,
+            "gprof always shows calls; for --metric choose another, such as cpu, wall or sync_wait");
         return NULL;
     }
     g_autofree guint8 *wanted = metric ? tha_query_select_functions(query, trace, error) : NULL;

@@ -76,8 +76,7 @@ static ThaTable *build_graph(ThaTrace *trace, const ThaRequest *request, GError 
 static const ThaOption graph_options[] = {
     {"points", 0, "N", "divide the time into N intervals; by default 100"},
     {"output", 'o', "FILE", "write to this file; .svg, .png or .pdf for a picture"},
-    {"size", 0, "WxH", "of a picture, such as 1600 or 1600x900"},
-    {"theme", 0, "light|dark", "of a picture"},
+    THA_PICTURE_OPTIONS,
     {0},
 };
 

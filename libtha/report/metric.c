@@ -165,13 +165,55 @@ GPtrArray *tha_metric_select(const ThaQuery *query, const char *fallback, GError
     return g_steal_pointer(&metrics);
 }
 
+const ThaMetric *tha_metric_select_plain(const ThaQuery *query, const char *fallback, GError **error)
+{
+    g_autoptr(GPtrArray) metrics = tha_metric_select(query, fallback, error);
+
+    if (metrics && metrics->len > 1) {
+        g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "--metric takes one metric here, not %u", metrics->len);
+        return NULL;
+    }
+    return metrics ? ((const ThaMetric *)metrics->pdata[0])->base : NULL;
+}
+
+const ThaMetric *tha_metric_inclusive(const ThaMetric *metric)
+{
+    return metric->flags & THA_METRIC_INCLUSIVE ? metric : metric + 1;
+}
+
+static guint32 find_unmeasured(const ThaTrace *trace)
+{
+    return (trace->sampled ? 0 : BIT(SAMPLES)) | (trace->instrumented ? 0 : BIT(CALLS)) |
+           (trace->flags & THA_PROCESS_ALLOCATIONS ? 0 : BIT(ALLOCS) | BIT(ALLOC_BYTES));
+}
+
+gboolean tha_metric_is_measured(const ThaMetric *metric, const ThaTrace *trace)
+{
+    return !(metric->costs & find_unmeasured(trace));
+}
+
+void tha_metric_note_unmeasured(ThaTable *table, const ThaTrace *trace, const GPtrArray *metrics)
+{
+    for (guint i = 0; i < metrics->len; i++) {
+        guint32 lacking = ((const ThaMetric *)metrics->pdata[i])->costs & find_unmeasured(trace);
+
+        if (lacking & BIT(SAMPLES))
+            tha_table_add_note(table, "this trace has no samples; tha record --sample takes them");
+        else if (lacking & BIT(CALLS))
+            tha_table_add_note(table, "calls are counted only in code compiled with -finstrument-functions");
+        else if (lacking)
+            tha_table_add_note(table, "allocations were not counted; run the program with THA_ALLOC=1");
+    }
+}
+
+gboolean tha_metric_is_estimate(const ThaMetric *metric, const ThaCosts *costs)
+{
+    return costs->estimated && (metric->costs & (BIT(CPU) | BIT(WALL)));
+}
+
 ThaSubject tha_subject_of(const ThaProfile *profile, const ThaCosts *own, const ThaCosts *inclusive)
 {
-    guint32 unmeasured = profile->trace->sampled ? 0 : BIT(SAMPLES);
-
-    if (!(profile->trace->flags & THA_PROCESS_ALLOCATIONS))
-        unmeasured |= BIT(ALLOCS) | BIT(ALLOC_BYTES);
-    return (ThaSubject){own, inclusive, profile->program_cpu, unmeasured};
+    return (ThaSubject){own, inclusive, profile->program_cpu, find_unmeasured(profile->trace)};
 }
 
 guint64 tha_metric_amount(const ThaMetric *metric, const ThaCosts *costs)
@@ -189,7 +231,7 @@ ThaValue tha_metric_get(const ThaMetric *metric, const ThaSubject *subject)
     const ThaCosts *costs = inclusive ? subject->inclusive : subject->own;
     guint64 amount = tha_metric_amount(metric, costs);
     guint64 wall = costs->value[THA_COST_WALL];
-    gboolean estimate = costs->estimated && (metric->costs & (BIT(CPU) | BIT(WALL)));
+    gboolean estimate = tha_metric_is_estimate(metric, costs);
 
     if ((metric->costs & subject->unmeasured) || (metric->costs == BIT(CALLS) && !costs->counted))
         return THA_BLANK;

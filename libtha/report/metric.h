@@ -47,6 +47,20 @@ const ThaMetric *tha_metric_find(const char *key, GError **error);
 /* The ThaMetrics that the query names, or else those of `fallback`, such as "cpu,sync_wait". */
 GPtrArray *tha_metric_select(const ThaQuery *query, const char *fallback, GError **error);
 
+/* For what shows one amount both with and without callees: the plain form of the query's one metric. */
+const ThaMetric *tha_metric_select_plain(const ThaQuery *query, const char *fallback, GError **error);
+
+/* KEY_incl for KEY, or itself. */
+const ThaMetric *tha_metric_inclusive(const ThaMetric *metric);
+
+/* FALSE for allocations without THA_ALLOC=1, for example. */
+gboolean tha_metric_is_measured(const ThaMetric *metric, const ThaTrace *trace);
+
+/* Adds a note on how to record those of `metrics` that the trace lacks. */
+void tha_metric_note_unmeasured(ThaTable *table, const ThaTrace *trace, const GPtrArray *metrics);
+
+gboolean tha_metric_is_estimate(const ThaMetric *metric, const ThaCosts *costs);
+
 /* The base's value, which adds up: for flame graphs and comparisons. */
 guint64 tha_metric_amount(const ThaMetric *metric, const ThaCosts *costs);
 

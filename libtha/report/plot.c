@@ -75,8 +75,10 @@ static double value_at(const Plot *plot, guint column, guint x)
 static void write_title(const Plot *plot, guint column, Extent extent)
 {
     ThaUnit unit = unit_of(plot, column);
-    g_autofree char *mean = tha_value_format(tha_value_estimated(tha_value_real(extent.mean), extent.estimate), unit);
-    g_autofree char *peak = tha_value_format(tha_value_estimated(tha_value_real(extent.peak), extent.estimate), unit);
+    g_autofree char *mean =
+        tha_value_format(tha_value_estimated(tha_value_real(extent.mean), extent.estimate), unit);
+    g_autofree char *peak =
+        tha_value_format(tha_value_estimated(tha_value_real(extent.peak), extent.estimate), unit);
     const char *key = tha_table_column(plot->table, column)->key;
 
     plot->writer->wrote_estimate |= extent.estimate;

@@ -134,8 +134,8 @@ static gboolean check_level(const ThaRequest *request, ThaLevel level, GError **
 }
 
 /* The level's rows by descending `order`, with the columns that identify them. */
-static ThaTable *new_level_table(const char *title, const ThaTrace *trace, const ThaRequest *request, ThaLevel level,
-                                 const ThaMetric *order, GError **error)
+static ThaTable *new_level_table(const char *title, const ThaTrace *trace, const ThaRequest *request,
+                                 ThaLevel level, const ThaMetric *order, GError **error)
 {
     if (!check_level(request, level, error))
         return NULL;
@@ -214,8 +214,8 @@ static void add_spread(ThaTable *table, const ThaQuery *query, const ThaMetric *
             .title = tha_table_printf(table, "%s %s", metric->title, endings[part]),
             .unit = part == SPREAD_MEAN && metric->unit == THA_UNIT_COUNT ? THA_UNIT_NUMBER : metric->unit,
             .flags = flags,
-            .help = tha_table_printf(table, "The %s across ranks or processes; one without the function counts as 0.",
-                                     words[part]),
+            .help = tha_table_printf(
+                table, "The %s across ranks or processes; one without the function counts as 0.", words[part]),
             .get = get_spread,
             .data = &parts[part],
         };
@@ -348,7 +348,8 @@ static ThaValue get_share(const ThaColumn *column, gconstpointer item, gconstpoi
 /* A rate or a percentage is no part of a sum, so the share is that of its plain amount. */
 static void add_share(ThaTable *table, const ThaMetric *metric, ThaLevel level)
 {
-    const ThaMetric *plain = metric->base + (metric->flags & THA_METRIC_INCLUSIVE ? 1 : 0);
+    const ThaMetric *plain =
+        metric->flags & THA_METRIC_INCLUSIVE ? tha_metric_inclusive(metric->base) : metric->base;
     guint column = tha_table_column_count(table) - 1;
 
     if (plain != metric)

@@ -1,8 +1,16 @@
+#include "report/calls.h"
+#include "report/function.h"
+#include "report/gprof.h"
+#include "report/graph.h"
+#include "report/prof.h"
 #include "report/report.h"
+#include "report/tree.h"
 
-/* In the order of `tha --help`. */
+/* In the order of `tha --help`. The first is what `tha` alone shows where there is no display. */
 const ThaReport *const tha_reports[] = {
-    NULL,
+    &tha_prof_report,     &tha_gprof_report,   &tha_tree_report,
+    &tha_function_report, &tha_metrics_report, &tha_sorted_report,
+    &tha_graph_report,    &tha_calls_report,   NULL,
 };
 
 const ThaReport *tha_report_find(const char *name)

@@ -67,6 +67,8 @@ typedef struct {
     gboolean (*write_text)(ThaWriter *writer, const ThaTable *table, const GArray *rows, GError **error);
     /* Optional: a terminal shows this many rows unless --limit is given, and says how many it left out. */
     guint text_limit;
+    /* --limit means something other than rows to it, and `build` applies it. */
+    gboolean limits_itself;
     /* Optional: the same rows in pieces, in bounded memory. It stops, and fails, if `sink` does. */
     gboolean (*stream)(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data,
                        GError **error);

@@ -139,6 +139,14 @@ void tha_table_set(ThaTable *table, guint row, guint column, ThaValue value)
     g_array_index(stored->cells, ThaValue, row) = value;
 }
 
+void tha_table_set_formatted(ThaTable *table, guint row, guint column, ThaValue value, ThaUnit unit)
+{
+    g_autofree char *text = value.known ? tha_value_format(tha_value_estimated(value, FALSE), unit) : NULL;
+
+    tha_table_set(table, row, column,
+                  tha_value_estimated(tha_value_text(tha_table_intern(table, text)), value.estimate));
+}
+
 const char *tha_table_intern(ThaTable *table, const char *text)
 {
     return text ? g_string_chunk_insert_const(table->strings, text) : NULL;

@@ -15,6 +15,8 @@ typedef enum {
     THA_COLUMN_HEADING = 1 << 4,  /* text starts a block under this heading whenever its value changes */
     THA_COLUMN_BAR = 1 << 5,      /* text also draws its share as a bar, if there is room */
     THA_COLUMN_LAST = 1 << 6,     /* text puts it after the others, where long names push no number aside */
+    THA_COLUMN_RIGHT = 1 << 7,    /* text that holds formatted numbers, aligned as numbers are */
+    THA_COLUMN_INDENTED = 1 << 8, /* text indents it by the row's depth, though the table is no tree */
 } ThaColumnFlags;
 
 #define THA_ROW_NONE G_MAXUINT32
@@ -83,6 +85,9 @@ ThaColumn *tha_table_edit_column(ThaTable *table, guint column);
 /* Returns the row's number. Its cells start blank. */
 guint tha_table_add_row(ThaTable *table, ThaRow identity);
 void tha_table_set(ThaTable *table, guint row, guint column, ThaValue value);
+
+/* Sets a cell of a THA_COLUMN_RIGHT column, whose rows can differ in unit. */
+void tha_table_set_formatted(ThaTable *table, guint row, guint column, ThaValue value, ThaUnit unit);
 
 /* Text that lives as long as the table. */
 const char *tha_table_intern(ThaTable *table, const char *text);

@@ -58,12 +58,12 @@ static Field *field_at(const Layout *layout, guint index)
 
 static gboolean is_text(const Field *field)
 {
-    return field->about->unit == THA_UNIT_TEXT;
+    return field->about->unit == THA_UNIT_TEXT && !(field->about->flags & THA_COLUMN_RIGHT);
 }
 
 static guint depth_in(const Layout *layout, const Field *field, guint row)
 {
-    gboolean indented = layout->has_sibling && (field->about->flags & THA_COLUMN_NAME);
+    gboolean indented = field->about->flags & (layout->has_sibling ? THA_COLUMN_NAME : THA_COLUMN_INDENTED);
 
     return indented ? tha_table_row(layout->table, row).depth : 0;
 }
@@ -211,11 +211,11 @@ static guint write_branch(Layout *layout, guint index, guint depth, guint room, 
         levels -= MIN(levels, (width + INDENT - 1) / INDENT);
     }
     levels = MIN(levels, depth);
-    layout->rails[MIN(depth, DEEPEST_INDENT)] = layout->has_sibling[index];
+    layout->rails[MIN(depth, DEEPEST_INDENT)] = layout->has_sibling && layout->has_sibling[index];
 
     tha_writer_style(layout->writer, THA_STYLE_DIM);
     for (guint level = 1; level <= levels; level++) {
-        if (level == depth)
+        if (level == depth && layout->has_sibling)
             g_string_append(out, layout->rails[level] ? "├─ " : "└─ ");
         else
             g_string_append(out, layout->rails[level] ? "│  " : "   ");
@@ -266,12 +266,12 @@ static void write_text_cell(Layout *layout, const Field *field, guint index)
     tha_text_append_spaces(layout->writer->buffer, (gint64)field->width - used);
 }
 
-static void write_number_cell(Layout *layout, const Field *field, ThaValue value)
+static void write_number_cell(Layout *layout, const Field *field)
 {
     GString *out = layout->writer->buffer;
     const char *text = layout->cell->str;
     guint after = field->unit_width - unit_width(text);
-    gboolean faint = value.known && tha_value_number(value, field->about->unit) == 0;
+    gboolean faint = g_str_equal(text, "0");
 
     tha_text_append_spaces(out, (gint64)field->width - tha_text_width(text) - after);
     if (faint)
@@ -295,7 +295,7 @@ static void write_row(Layout *layout, guint index)
         if (is_text(field))
             write_text_cell(layout, field, index);
         else
-            write_number_cell(layout, field, value);
+            write_number_cell(layout, field);
         if (field->bar) {
             g_string_append_c(layout->writer->buffer, ' ');
             tha_writer_bar(layout->writer, tha_table_share(layout->table, row, field->column), BAR_WIDTH);

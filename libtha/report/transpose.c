@@ -32,14 +32,9 @@ static void add_row(ThaTable *transposed, const ThaTable *table, const GArray *r
     guint row = tha_table_add_row(transposed, THA_ROW(.depth = 0));
 
     tha_table_set(transposed, row, 0, tha_value_text(tha_table_intern(transposed, about->key)));
-    for (guint i = 0; i < rows->len; i++) {
-        ThaValue value = tha_table_get(table, g_array_index(rows, guint, i), column);
-        g_autofree char *text = tha_value_format(tha_value_estimated(value, FALSE), about->unit);
-
-        if (value.known)
-            tha_table_set(transposed, row, 1 + i,
-                          tha_value_estimated(tha_value_text(tha_table_intern(transposed, text)), value.estimate));
-    }
+    for (guint i = 0; i < rows->len; i++)
+        tha_table_set_formatted(transposed, row, 1 + i, tha_table_get(table, g_array_index(rows, guint, i), column),
+                                about->unit);
     tha_table_set(transposed, row, 1 + rows->len, tha_value_text(tha_table_intern(transposed, about->help)));
 }
 

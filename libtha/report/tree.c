@@ -17,8 +17,7 @@ typedef struct {
     GArray *nodes;
 } Builder;
 
-void tha_append_call_path(GString *out, const ThaBreakdown *breakdown, guint32 context, ThaNameStyle names,
-                          const char *separator)
+void tha_append_call_path(GString *out, const ThaBreakdown *breakdown, guint32 context, ThaNameStyle names)
 {
     guint32 depth = MAX(breakdown->contexts[context].depth, 1); /* the root's path is its own name */
     g_autofree const ThaFunction **stack = g_new(const ThaFunction *, depth);
@@ -26,7 +25,7 @@ void tha_append_call_path(GString *out, const ThaBreakdown *breakdown, guint32 c
     for (guint32 i = depth; i-- > 0; context = breakdown->contexts[context].parent)
         stack[i] = breakdown->contexts[context].function;
     for (guint32 i = 0; i < depth; i++) {
-        g_string_append(out, i ? separator : "");
+        g_string_append(out, i ? ";" : "");
         g_string_append(out, tha_function_get_name(stack[i], names));
     }
 }
@@ -102,7 +101,7 @@ static ThaValue get_path(const ThaColumn *column, gconstpointer item, G_GNUC_UNU
     const Node *node = item;
     GString *path = tha_table_scratch();
 
-    tha_append_call_path(path, node->breakdown, node->context, GPOINTER_TO_UINT(column->data), ";");
+    tha_append_call_path(path, node->breakdown, node->context, GPOINTER_TO_UINT(column->data));
     return tha_value_text(path->str);
 }
 
@@ -136,8 +135,8 @@ static void add_columns(ThaTable *table, const Builder *builder)
          .get = get_path, .data = GUINT_TO_POINTER(builder->query->names)},
     };
     const ThaColumn shares[] = {
-        {"total_pct", "Total %", THA_UNIT_PERCENT, 0, "Share of the thread's whole, with callees.", .get = get_share,
-         .data = total},
+        {"total_pct", "Total %", THA_UNIT_PERCENT, 0, "Share of the thread's whole, with callees.",
+         .get = get_share, .data = total},
         {"net_pct", "Net %", THA_UNIT_PERCENT, 0, "Share of the thread's whole, without callees.", .get = get_share,
          .data = net},
     };
@@ -160,7 +159,8 @@ static ThaTable *build_tree(ThaTrace *trace, const ThaRequest *request, GError *
 {
     const ThaQuery *query = request->query;
     /* Samples say where a thread ran, and not where it waited. */
-    const ThaMetric *metric = tha_metric_select_plain(query, trace->sampled && !trace->instrumented ? "cpu" : "wall", error);
+    const ThaMetric *metric =
+        tha_metric_select_plain(query, trace->sampled && !trace->instrumented ? "cpu" : "wall", error);
     g_autofree guint8 *wanted = metric ? tha_query_select_functions(query, trace, error) : NULL;
     g_autoptr(ThaProfile) profile = wanted ? tha_profile_new(trace, query, request->cancellable, error) : NULL;
 

@@ -148,6 +148,13 @@ ThaFormatted tha_format(ThaUnit unit, double number)
     return formatted;
 }
 
+double tha_round_step(double least)
+{
+    double power = pow(10, floor(log10(least)));
+
+    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
 /* ---- Parsing ---- */
 
 typedef struct {

@@ -86,6 +86,9 @@ typedef struct {
 
 ThaFormatted tha_format(ThaUnit unit, double number);
 
+/* The least of 1, 2, 5, 10, 20... that is at least `least`. */
+double tha_round_step(double least);
+
 /* Each fails with THA_ERROR_USAGE that shows what is expected. */
 gboolean tha_parse_time(const char *text, guint64 *ns, GError **error);        /* 250ms, 1.5s, 10us; 2 is 2s */
 gboolean tha_parse_percent(const char *text, double *percent, GError **error); /* 8, 8%, 0.5 */
