@@ -12,4 +12,5 @@ core_sources += files(
   'profile.c',
   'series.c',
   'spread.c',
+  'ticks.c',
 )

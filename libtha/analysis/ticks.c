@@ -52,7 +52,8 @@ static gboolean rows_equal(gconstpointer a, gconstpointer b)
            left->module == right->module && left->function == right->function;
 }
 
-static ThaTickRow *get_row(Builder *builder, ThaTickSection section, const ThaTickRow *parent, const ThaTickRow *leaf)
+static ThaTickRow *get_row(Builder *builder, ThaTickSection section, const ThaTickRow *parent,
+                           const ThaTickRow *leaf)
 {
     ThaTickRow key = parent ? *parent : (ThaTickRow){0};
     ThaTickKey last = section_info[section].last_key;
@@ -133,8 +134,8 @@ static void add_thread_samples(Builder *builder, const ThaThread *thread, ThaRan
     }
 }
 
-static gboolean add_samples(Builder *builder, const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
-                            GError **error)
+static gboolean add_samples(Builder *builder, const ThaTrace *trace, const ThaQuery *query,
+                            GCancellable *cancellable, GError **error)
 {
     ThaRange range;
     g_autoptr(GPtrArray) threads = tha_query_select_threads(query, trace, error);
@@ -155,14 +156,15 @@ static gboolean add_samples(Builder *builder, const ThaTrace *trace, const ThaQu
 
     builder->ticks->total_cpu = idle.cpu;
     for (guint i = 0; i < trace->n_threads; i++)
-        builder->ticks->total_cpu += sum_samples(trace->threads[i]->samples, trace->threads[i]->n_samples, range).cpu;
+        builder->ticks->total_cpu +=
+            sum_samples(trace->threads[i]->samples, trace->threads[i]->n_samples, range).cpu;
     return TRUE;
 }
 
 /* ---- From clocks ---- */
 
-static gboolean add_profile(Builder *builder, const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
-                            GError **error)
+static gboolean add_profile(Builder *builder, const ThaTrace *trace, const ThaQuery *query,
+                            GCancellable *cancellable, GError **error)
 {
     g_autoptr(ThaProfile) profile = tha_profile_new(trace, query, cancellable, error);
     if (!profile)

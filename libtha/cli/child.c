@@ -38,7 +38,8 @@ static gboolean fork_peer(Peer *peer, GError **error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 || (peer->pid = fork()) < 0) {
-        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "cannot start a process: %s", g_strerror(errno));
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), "cannot start a process: %s",
+                    g_strerror(errno));
         return FALSE;
     }
     peer->fd = ends[peer->pid == 0];

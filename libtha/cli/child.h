@@ -7,7 +7,8 @@
 
 typedef struct ThaChild ThaChild;
 
-/* Forks, so call it before any thread starts. The child waits for tha_child_exec, and exits if it is freed first. */
+/* Forks, so call it before any thread starts. The child waits for tha_child_exec, and exits if it is freed first.
+ */
 ThaChild *tha_child_new(char **command, const char *runtime_dir, GError **error);
 void tha_child_free(ThaChild *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaChild, tha_child_free)

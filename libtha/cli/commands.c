@@ -1,7 +1,11 @@
 #include "cli/commands.h"
 
+#include "cli/record.h"
+
 /* Those that are not just a report, in the order of `tha --help`. */
 static const ThaCommand *const others[] = {
+    &tha_record_command,
+    &tha_control_command,
     NULL,
 };
 

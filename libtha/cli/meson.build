@@ -1,4 +1,5 @@
 cli_sources = files(
+  'child.c',
   'commands.c',
   'completion.c',
   'help.c',
@@ -7,6 +8,8 @@ cli_sources = files(
   'main.c',
   'options.c',
   'progress.c',
+  'record.c',
+  'recording.c',
   'terminal.c',
   'viewer.c',
 )

@@ -1,6 +1,6 @@
-/* `tha record` and `tha control`: their command lines. */
+#include "cli/record.h"
+
 #include "cli/child.h"
-#include "cli/commands.h"
 #include "cli/recording.h"
 #include "sampler/control.h"
 #include "sampler/procfs.h"
@@ -57,7 +57,8 @@ static gboolean parse_target(const ThaInvocation *invocation, ThaTarget *target,
         target->kind = program ? THA_TARGET_CHILD : THA_TARGET_MACHINE;
 
     gboolean samples = !program || rate || tha_invocation_option(invocation, "sample");
-    return (!pid || parse_pid(pid, &target->pid, error)) && (!samples || parse_period(rate, &target->period, error));
+    return (!pid || parse_pid(pid, &target->pid, error)) &&
+           (!samples || parse_period(rate, &target->period, error));
 }
 
 static gboolean run_record(ThaInvocation *invocation, GError **error)
@@ -67,7 +68,8 @@ static gboolean run_record(ThaInvocation *invocation, GError **error)
     ThaRecordPlan plan = {.parent = tha_invocation_option(invocation, "output")};
     if (!plan.parent && variable && *variable)
         plan.parent = variable;
-    if (!parse_target(invocation, &plan.target, error) || (duration && !tha_parse_time(duration, &plan.duration, error)))
+    if (!parse_target(invocation, &plan.target, error) ||
+        (duration && !tha_parse_time(duration, &plan.duration, error)))
         return FALSE;
     if (duration && plan.duration == 0)
         return fail_usage(error, "--duration must be more than 0, such as 500ms or 10s");
@@ -115,7 +117,8 @@ static gboolean run_control(ThaInvocation *invocation, GError **error)
     int paused = tha_parse_choice(arguments[0], "action", actions, error);
     guint32 pid = 0;
     gboolean applied = FALSE;
-    if (paused < 0 || !parse_pid(arguments[1], &pid, error) || !tha_control_set_paused(pid, paused, &applied, error))
+    if (paused < 0 || !parse_pid(arguments[1], &pid, error) ||
+        !tha_control_set_paused(pid, paused, &applied, error))
         return FALSE;
     if (!applied)
         tha_cli_say("process %u has not answered; it will %s recording when it runs again", pid, actions[paused]);
@@ -128,7 +131,7 @@ const ThaCommand tha_control_command = {
             .name = "control",
             .summary = "pause or resume recording in a running program",
             .arguments = "pause|resume PID",
-            .example = "THA_PAUSED=1 ./server &\ntha control resume $!",
+            .example = "tha control resume 4242",
         },
     .run = run_control,
 };

@@ -23,7 +23,8 @@ static char *make_directory(const char *parent, guint32 pid, GError **error)
 {
     gboolean has_parent = !parent || g_mkdir_with_parents(parent, 0700) == 0;
     for (guint attempt = 1; has_parent; attempt++) {
-        g_autofree char *name = attempt == 1 ? g_strdup_printf("tha.%u", pid) : g_strdup_printf("tha.%u.%u", pid, attempt);
+        g_autofree char *name =
+            attempt == 1 ? g_strdup_printf("tha.%u", pid) : g_strdup_printf("tha.%u.%u", pid, attempt);
         g_autofree char *path = g_build_filename(parent ?: "", name, NULL);
         if (mkdir(path, 0700) == 0)
             return g_steal_pointer(&path);
@@ -50,7 +51,8 @@ static gboolean await_work(const ThaSampling *sampling, int signal_fd, int input
         {sampling ? tha_sampling_get_fd(sampling) : -1, POLLIN, 0},
     };
     gint64 left_ms = (deadline - g_get_monotonic_time()) / 1000 + 1;
-    return poll(fds, G_N_ELEMENTS(fds), (int)CLAMP(left_ms, 0, sampling ? THA_SAMPLING_INTERVAL_MS : G_MAXINT)) > 0 &&
+    return poll(fds, G_N_ELEMENTS(fds), (int)CLAMP(left_ms, 0, sampling ? THA_SAMPLING_INTERVAL_MS : G_MAXINT)) >
+               0 &&
            fds[0].revents != 0;
 }
 
@@ -204,7 +206,8 @@ gboolean tha_record_running(const ThaRecordPlan *plan, GError **error)
     gboolean is_process = plan->target.kind == THA_TARGET_PROCESS;
     if (is_process && !tha_procfs_is_running(plan->target.pid))
         return tha_procfs_fail_gone(plan->target.pid, error);
-    g_autofree char *directory = make_directory(plan->parent, is_process ? plan->target.pid : (guint32)getpid(), error);
+    g_autofree char *directory =
+        make_directory(plan->parent, is_process ? plan->target.pid : (guint32)getpid(), error);
     if (!directory)
         return FALSE;
 

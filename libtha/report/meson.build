@@ -15,6 +15,7 @@ core_sources += files(
   'table.c',
   'text-table.c',
   'text.c',
+  'tprof.c',
   'transpose.c',
   'tree.c',
   'units.c',

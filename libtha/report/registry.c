@@ -4,13 +4,13 @@
 #include "report/graph.h"
 #include "report/prof.h"
 #include "report/report.h"
+#include "report/tprof.h"
 #include "report/tree.h"
 
 /* In the order of `tha --help`. The first is what `tha` alone shows where there is no display. */
 const ThaReport *const tha_reports[] = {
-    &tha_prof_report,     &tha_gprof_report,   &tha_tree_report,
-    &tha_function_report, &tha_metrics_report, &tha_sorted_report,
-    &tha_graph_report,    &tha_calls_report,   NULL,
+    &tha_prof_report,   &tha_gprof_report, &tha_tree_report,  &tha_function_report, &tha_metrics_report,
+    &tha_sorted_report, &tha_graph_report, &tha_calls_report, &tha_tprof_report,    NULL,
 };
 
 const ThaReport *tha_report_find(const char *name)

@@ -1,6 +1,6 @@
-/* `tha tprof`: CPU time by process, thread, module and symbol. */
+#include "report/tprof.h"
+
 #include "analysis/ticks.h"
-#include "report/reports.h"
 #include "report/text.h"
 
 enum {
@@ -104,7 +104,8 @@ static ThaRow identify(gconstpointer item, G_GNUC_UNUSED gconstpointer tprof)
                    .function = row->function ? row->function->index : THA_ROW_NONE);
 }
 
-#define COLUMN(id, key, title, unit, flags, help) [id] = {key, title, unit, flags, help, 0, get_column, (void *)(id)}
+#define COLUMN(id, key, title, unit, flags, help)                                                                  \
+    [id] = {key, title, unit, flags, help, 0, get_column, (void *)(id)}
 
 static const ThaColumn columns[] = {
     COLUMN(COLUMN_SECTION, "section", "Section", THA_UNIT_TEXT, THA_COLUMN_HEADING,
@@ -183,7 +184,8 @@ static void write_section_heading(ThaWriter *writer, ThaTickSection section)
 {
     g_string_append_c(writer->buffer, '\n');
     tha_writer_paragraph(writer, THA_STYLE_BOLD, "%s", tha_tick_section_get_name(section));
-    tha_writer_printf(writer, THA_STYLE_DIM, "%*s%*s%*sName", TICKS_WIDTH, "Ticks", PERCENT_WIDTH, "Share", INDENT, "");
+    tha_writer_printf(writer, THA_STYLE_DIM, "%*s%*s%*sName", TICKS_WIDTH, "Ticks", PERCENT_WIDTH, "Share", INDENT,
+                      "");
     g_string_append_c(writer->buffer, '\n');
 }
 

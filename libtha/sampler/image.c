@@ -67,8 +67,9 @@ void tha_images_free(ThaImages *images)
 ThaImage *tha_images_get(ThaImages *images, const ThaMapping *mapping)
 {
     const char *path = *mapping->path && !g_str_equal(mapping->path, "//anon") ? mapping->path : "[anonymous]";
-    g_autofree char *identity = g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s",
-                                                mapping->device, mapping->inode, mapping->generation, path);
+    g_autofree char *identity =
+        g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s", mapping->device,
+                        mapping->inode, mapping->generation, path);
     ThaImage *image = g_hash_table_lookup(images->by_identity, identity);
     if (!image) {
         image = g_new0(ThaImage, 1);

@@ -13,7 +13,8 @@ gboolean tha_perf_sampler_sees_kernel(const ThaPerfSampler *sampler);
 
 /* Each also covers the threads and processes that start later. */
 gboolean tha_perf_sampler_watch_from_exec(ThaPerfSampler *sampler, guint32 pid, GError **error);
-gboolean tha_perf_sampler_watch_process(ThaPerfSampler *sampler, guint32 pid, ThaRecorder *recorder, GError **error);
+gboolean tha_perf_sampler_watch_process(ThaPerfSampler *sampler, guint32 pid, ThaRecorder *recorder,
+                                        GError **error);
 /* `cgroup` is a directory, a path as in /proc/PID/cgroup, or NULL for everything. */
 gboolean tha_perf_sampler_watch_machine(ThaPerfSampler *sampler, const char *cgroup, GError **error);
 

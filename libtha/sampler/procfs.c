@@ -138,7 +138,8 @@ gboolean tha_procfs_fail_foreign(guint32 pid, GError **error)
     guint64 owner = tha_procfs_read_status(pid, "Uid", 10);
     if (owner == geteuid())
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                    "process %u does not permit inspection: it is setuid, has capabilities or is not dumpable", pid);
+                    "process %u does not permit inspection: it is setuid, has capabilities or is not dumpable",
+                    pid);
     else
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
                     "process %u belongs to another user (uid %" G_GUINT64_FORMAT "); run tha as that user", pid,

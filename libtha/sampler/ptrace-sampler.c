@@ -82,8 +82,8 @@ static Tracee *add_tracee(ThaPtraceSampler *sampler, guint32 tid)
 
 ThaPtraceSampler *tha_ptrace_sampler_new(guint32 pid, guint32 period, GError **error)
 {
-    gsize options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
-                    PTRACE_O_TRACESYSGOOD;
+    gsize options =
+        PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
     if (ptrace(PTRACE_SEIZE, pid, NULL, options) != 0) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED, "ptrace: %s", g_strerror(errno));
         return NULL;
@@ -153,7 +153,8 @@ static void sample_and_resume(ThaPtraceSampler *sampler, ThaRecorder *recorder, 
     ThaTaskEvent event = {tha_sample_writer_now(), tracee->pid, tracee->tid};
     guint64 cpu = read_cpu_time(tracee);
     ThaSnapshot snapshot;
-    ThaRawSample sample = {.hits = (MAX(cpu, tracee->charged) - tracee->charged) / sampler->period, .user = &snapshot};
+    ThaRawSample sample = {.hits = (MAX(cpu, tracee->charged) - tracee->charged) / sampler->period,
+                           .user = &snapshot};
     gboolean in_call = FALSE;
     gboolean has_sample = recorder && sample.hits > 0 &&
                           tha_tracee_read(tracee->tid, &snapshot, sampler->stack, sizeof sampler->stack, &in_call);

@@ -14,5 +14,6 @@ void tha_ptrace_sampler_free(ThaPtraceSampler *sampler);
 int tha_ptrace_sampler_get_fd(const ThaPtraceSampler *sampler);
 void tha_ptrace_sampler_tick(ThaPtraceSampler *sampler);
 
-/* Takes every result of waitpid(-1, __WALL), and lets the thread go on. With no recorder it does only the latter. */
+/* Takes every result of waitpid(-1, __WALL), and lets the thread go on. With no recorder it does only the latter.
+ */
 void tha_ptrace_sampler_handle(ThaPtraceSampler *sampler, ThaRecorder *recorder, guint32 tid, int status);

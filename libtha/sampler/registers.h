@@ -13,7 +13,10 @@ enum {
 };
 /* The registers to ask perf for, and the number of each in the order that it gives them. */
 #define THA_PERF_REGISTER_MASK 0xff01ffULL
-#define THA_PERF_REGISTER_ORDER {0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15}
+#define THA_PERF_REGISTER_ORDER                                                                                    \
+    {                                                                                                              \
+        0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15                                                   \
+    }
 #define THA_CODE_ADDRESS_MASK G_MAXUINT64
 
 #elif defined(__aarch64__)
@@ -26,8 +29,10 @@ enum {
 };
 #define THA_PERF_REGISTER_MASK 0x1ffffffffULL
 #define THA_PERF_REGISTER_ORDER                                                                                    \
-    {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,                                           \
-     17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32}
+    {                                                                                                              \
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28,  \
+            29, 30, 31, 32                                                                                         \
+    }
 /* The bits above hold a return address's signature. */
 #define THA_CODE_ADDRESS_MASK 0xffffffffffffULL
 

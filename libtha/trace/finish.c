@@ -175,6 +175,19 @@ static void add_to_trace(ThaLoader *loader, ThaProcess *process)
     }
 }
 
+static void place_idle_samples(ThaLoader *loader)
+{
+    ThaTrace *trace = &loader->trace;
+    ThaSample *samples = (ThaSample *)loader->idle_samples->data;
+
+    trace->idle_samples = samples;
+    trace->n_idle_samples = loader->idle_samples->len;
+    for (gsize i = 0; i < trace->n_idle_samples; i++) {
+        samples[i].time = MIN(tha_excess(samples[i].time, trace->start_realtime), THA_MAX_TIME);
+        trace->duration = MAX(trace->duration, samples[i].time);
+    }
+}
+
 void tha_loader_finish(ThaLoader *loader)
 {
     ThaTrace *trace = &loader->trace;
@@ -191,6 +204,7 @@ void tha_loader_finish(ThaLoader *loader)
     }
     trace->threads = (ThaThread **)loader->threads->pdata;
     trace->n_threads = loader->threads->len;
+    place_idle_samples(loader);
 
     g_ptr_array_sort(loader->functions, compare_functions);
     trace->functions = (ThaFunction **)loader->functions->pdata;

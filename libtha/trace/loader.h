@@ -35,6 +35,8 @@ ThaThread *tha_loader_add_thread(ThaProcess *process, guint32 tid, const char *n
  * file_mtime. `stem` + ".sym" and ".elf" are its saved symbols and link (see format.h); it may be NULL. */
 ThaModule *tha_loader_get_module(ThaLoader *loader, const struct tha_module_record *record, const char *path,
                                  const char *stem);
+/* A function's name that came with the source. Add them all before asking for the module's functions. */
+void tha_loader_add_symbol(ThaModule *module, const ThaSymbol *symbol);
 /* The function that holds an address of the module's file. Code without a symbol is one function, "[module]". */
 const ThaFunction *tha_loader_get_function(ThaLoader *loader, ThaModule *module, guint64 address);
 /* A function known only by name, such as a kernel symbol or "[idle]". `module` may be NULL. */

@@ -13,6 +13,8 @@ core_sources += files(
   'parallel.c',
   'process.c',
   'query.c',
+  'sample-file.c',
+  'sample-source.c',
   'samples.c',
   'slices.c',
   'sources.c',

@@ -29,6 +29,7 @@ void tha_module_free(ThaModulePrivate *module)
     g_ptr_array_unref(module->stems);
     g_hash_table_unref(module->functions);
     g_clear_pointer(&module->saved, tha_symbol_table_free);
+    g_clear_pointer(&module->sampled, tha_symbol_table_free);
     g_clear_pointer(&module->found, tha_symbol_table_free);
     g_clear_pointer(&module->debug_info, tha_debug_info_free);
     g_mutex_clear(&module->mutex);
@@ -56,6 +57,15 @@ ThaModule *tha_loader_get_module(ThaLoader *loader, const struct tha_module_reco
     }
     g_mutex_unlock(&loader->mutex);
     return &self->module;
+}
+
+void tha_loader_add_symbol(ThaModule *module, const ThaSymbol *symbol)
+{
+    ThaModulePrivate *self = (ThaModulePrivate *)module;
+
+    if (!self->sampled)
+        self->sampled = tha_symbol_table_new();
+    tha_symbol_table_add_code(self->sampled, symbol->name, symbol->address, symbol->size);
 }
 
 /* The functions from here to the public ones need the module locked. */
@@ -88,6 +98,10 @@ static const ThaSymbolEntry *find_symbol(ThaModulePrivate *self, gboolean code, 
         if (entry || !tha_symbol_table_is_partial(self->saved))
             return entry;
     }
+    const ThaSymbolEntry *sampled =
+        code && self->sampled ? tha_symbol_table_find(self->sampled, code, address) : NULL;
+    if (sampled)
+        return sampled;
     if (!self->read_found)
         self->found = tha_symbol_table_new_for_dwfl(tha_debug_info_get_module(get_debug_info(self)));
     self->read_found = TRUE;
@@ -100,7 +114,8 @@ static char *name_symbol(const ThaModulePrivate *self, const char *symbol)
     const ThaSymbolTable *table = self->saved ? self->saved : self->found;
     gsize length = strspn(symbol, "abcdefghijklmnopqrstuvwxyz0123456789_");
 
-    if (tha_symbol_table_has_fortran(table) && *symbol != '_' && !symbol[length] && symbol[length - 1] == '_')
+    if (table && tha_symbol_table_has_fortran(table) && *symbol != '_' && !symbol[length] &&
+        symbol[length - 1] == '_')
         return g_strndup(symbol, length - 1);
     return tha_demangle(symbol, THA_NAME_SHORT);
 }

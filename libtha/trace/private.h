@@ -21,8 +21,9 @@ typedef struct {
     gboolean is_executable; /* options->executable is of this build */
     gboolean read_saved;
     gboolean read_found;
-    ThaSymbolTable *saved; /* from the trace */
-    ThaSymbolTable *found; /* from files on this machine */
+    ThaSymbolTable *saved;   /* from the trace */
+    ThaSymbolTable *sampled; /* from tha_loader_add_symbol */
+    ThaSymbolTable *found;   /* from files on this machine */
     ThaDebugInfo *debug_info;
     GHashTable *functions; /* address -> ThaFunction, while loading */
 } ThaModulePrivate;
@@ -90,6 +91,7 @@ struct ThaLoader {
     GPtrArray *threads;
     GPtrArray *functions;
     GPtrArray *notes;
+    GArray *idle_samples;         /* until tha_loader_finish their times are since 1970 */
     GHashTable *modules;          /* identity -> ThaModulePrivate */
     GHashTable *named_functions;  /* module and symbol -> ThaFunction */
     GHashTable *processes_by_pid; /* pid -> GPtrArray of processes */

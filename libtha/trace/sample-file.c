@@ -215,7 +215,8 @@ static void read_hit(Parser *parser)
     ThaSampleFile *file = parser->file;
 
     parser->hit_time += read_below(parser, (THA_MAX_TIME - parser->hit_time) / 1000) * 1000;
-    ThaHit hit = {.time = file->header.start_monotonic + parser->hit_time, .thread = read_id(parser, file->threads)};
+    ThaHit hit = {.time = file->header.start_monotonic + parser->hit_time,
+                  .thread = read_id(parser, file->threads)};
     hit.frame = read_below(parser, file->frames->len);
     file->damaged |= hit.frame < THA_SAMPLES_FIRST_FRAME;
     if (is_whole(parser)) {

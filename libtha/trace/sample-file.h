@@ -62,4 +62,5 @@ void tha_sample_file_free(ThaSampleFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaSampleFile, tha_sample_file_free)
 
 /* sample-source.c: the ThaLoaderSource for such a file. */
-gboolean tha_sample_source_read(ThaLoader *loader, const char *directory, GCancellable *cancellable, GError **error);
+gboolean tha_sample_source_read(ThaLoader *loader, const char *directory, GCancellable *cancellable,
+                                GError **error);

@@ -144,7 +144,8 @@ static Place find_place(Source *source, ThaThread *thread, const ThaHit *hit)
     for (guint i = source->path->len; i-- > 0;) {
         guint32 id = g_array_index(source->path, guint32, i);
         place = step_down(source, thread, place, id);
-        g_hash_table_insert(source->place_indexes, tha_pair(hit->thread, id), GUINT_TO_POINTER(source->places->len));
+        g_hash_table_insert(source->place_indexes, tha_pair(hit->thread, id),
+                            GUINT_TO_POINTER(source->places->len));
         g_array_append_val(source->places, place);
     }
     return place;
@@ -174,12 +175,15 @@ static void add_notes(const Source *source)
     const ThaSampleFile *file = source->file;
 
     if (file->damaged || source->places->len > source->max_places)
-        tha_loader_note(source->loader, "the samples in %s are damaged; later ones are left out", source->directory);
+        tha_loader_note(source->loader, "the samples in %s are damaged; later ones are left out",
+                        source->directory);
     else if (!file->finished && !file->running)
-        tha_loader_note(source->loader, "sampling into %s was cut short; later samples are missing", source->directory);
+        tha_loader_note(source->loader, "sampling into %s was cut short; later samples are missing",
+                        source->directory);
     if (file->lost)
         tha_loader_note(source->loader,
-                        "%" G_GUINT64_FORMAT " samples were lost because the recorder fell behind; try a lower --rate",
+                        "%" G_GUINT64_FORMAT
+                        " samples were lost because the recorder fell behind; try a lower --rate",
                         file->lost);
     if (file->header.flags & THA_SAMPLES_USER_ONLY)
         tha_loader_note(source->loader, "time in the kernel was not sampled; that needs root or "
@@ -203,8 +207,9 @@ gboolean tha_sample_source_read(ThaLoader *loader, const char *directory, GCance
     g_autoptr(GHashTable) place_indexes = tha_pair_table_new();
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
-    Source source = {loader,        directory, file, functions, processes,
-                     place_indexes, places,    path, MIN_STEP_BUDGET + STEPS_PER_BYTE * file->size};
+    Source source = {loader,    directory, file,
+                     functions, processes, place_indexes,
+                     places,    path,      MIN_STEP_BUDGET + STEPS_PER_BYTE * file->size};
 
     for (guint id = 1; id < file->threads->len; id++)
         threads[id] = get_thread(&source, &g_array_index(file->threads, ThaSampledThread, id));

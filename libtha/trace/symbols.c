@@ -17,17 +17,19 @@ struct ThaSymbolTable {
     SymbolList code;
     SymbolList data;
     char *strings;
+    GStringChunk *added_names;
     const char *unit; /* while reading: the last file symbol, which the statics after it belong to */
     gboolean partial;
     gboolean fortran;
 };
 
-static ThaSymbolTable *table_new(void)
+ThaSymbolTable *tha_symbol_table_new(void)
 {
     ThaSymbolTable *table = g_new0(ThaSymbolTable, 1);
 
     table->code.entries = g_array_new(FALSE, FALSE, sizeof(ThaSymbolEntry));
     table->data.entries = g_array_new(FALSE, FALSE, sizeof(ThaSymbolEntry));
+    table->added_names = g_string_chunk_new(4096);
     return table;
 }
 
@@ -36,7 +38,16 @@ void tha_symbol_table_free(ThaSymbolTable *table)
     g_array_unref(table->code.entries);
     g_array_unref(table->data.entries);
     g_free(table->strings);
+    g_string_chunk_free(table->added_names);
     g_free(table);
+}
+
+void tha_symbol_table_add_code(ThaSymbolTable *table, const char *name, guint64 address, guint64 size)
+{
+    ThaSymbolEntry entry = {{g_string_chunk_insert(table->added_names, name), address, size}, NULL, STB_GLOBAL};
+
+    g_array_append_val(table->code.entries, entry);
+    table->code.sorted = FALSE;
 }
 
 static void add_symbol(ThaSymbolTable *table, const Elf64_Sym *symbol, const char *name, guint64 address)
@@ -66,7 +77,7 @@ static ThaSymbolTable *read_table(int fd, guint64 file_size)
         header.strings_size > file_size || sizeof header + header.symbols_size + header.strings_size > file_size)
         return NULL;
 
-    ThaSymbolTable *table = table_new();
+    ThaSymbolTable *table = tha_symbol_table_new();
     g_autofree Elf64_Sym *symbols = g_malloc(header.symbols_size);
     table->partial = header.only_dynamic != 0;
     table->strings = g_malloc(header.strings_size + 1);
@@ -99,7 +110,7 @@ ThaSymbolTable *tha_symbol_table_new_for_dwfl(Dwfl_Module *module)
 
     if (count <= 0)
         return NULL;
-    ThaSymbolTable *table = table_new();
+    ThaSymbolTable *table = tha_symbol_table_new();
     for (int i = 0; i < count; i++) {
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
         if (name)

@@ -17,6 +17,9 @@ typedef struct {
 ThaSymbolTable *tha_symbol_table_read(const char *path);
 /* The best that elfutils finds; NULL if none. It borrows its names from the module. */
 ThaSymbolTable *tha_symbol_table_new_for_dwfl(Dwfl_Module *module);
+/* An empty table, and a function for it. The name is copied. */
+ThaSymbolTable *tha_symbol_table_new(void);
+void tha_symbol_table_add_code(ThaSymbolTable *table, const char *name, guint64 address, guint64 size);
 void tha_symbol_table_free(ThaSymbolTable *table);
 
 /* Whether it is from a stripped file, so that a debug file may know more. */

@@ -38,6 +38,7 @@ static ThaLoader *loader_new(const ThaLoadOptions *options)
     loader->threads = g_ptr_array_new();
     loader->functions = g_ptr_array_new_with_free_func((GDestroyNotify)tha_function_free);
     loader->notes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    loader->idle_samples = g_array_new(FALSE, FALSE, sizeof(ThaSample));
     loader->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)tha_module_free);
     loader->named_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     loader->trace.root = add_special_function(loader, THA_FUNCTION_THREAD, "[thread]");
@@ -55,6 +56,7 @@ static void loader_clear(gpointer data)
     g_ptr_array_unref(loader->threads);
     g_ptr_array_unref(loader->functions);
     g_ptr_array_unref(loader->notes);
+    g_array_unref(loader->idle_samples);
     g_hash_table_unref(loader->modules);
     g_hash_table_unref(loader->named_functions);
     g_free((char *)loader->options.executable);

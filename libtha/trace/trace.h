@@ -177,6 +177,8 @@ struct ThaTrace {
     guint n_threads;
     ThaFunction **functions; /* by name; those that some context, sample or thread refers to */
     guint n_functions;
+    const ThaSample *idle_samples; /* of processors that had nothing to run; they have no function */
+    gsize n_idle_samples;
     const ThaFunction *root;   /* [thread] */
     const ThaFunction *tracer; /* [tracer] */
     const char *const *notes;  /* sentences for the user; ends with NULL */
