@@ -1,7 +1,8 @@
 #include "analysis/lane-calls.h"
 
 #include "analysis/time-search.h"
-#include "trace/events.h"
+#include "trace/call-index.h"
+#include "trace/numbers.h"
 
 #define LONGEST_STRETCH 256 /* resolutions: longer runs of ticks are divided, so that phases show */
 #define TICKS_APART 4       /* periods: ticks further apart are not one stretch */
@@ -10,21 +11,11 @@
 /* A timed call. The first of a stack stands for the thread. */
 typedef struct {
     guint64 start;
-    guint64 end; /* in the index */
     guint32 context;
-    guint32 level;  /* ThaEvent.depth + 1 */
-    guint32 row;    /* its own, unless it is hidden */
-    guint32 inner;  /* the row of its callees */
-    guint32 kept;   /* its place in the index, once it has outlasted a block */
-    guint32 caller; /* in the index, the caller's place */
-    guint32 flags;
+    guint32 level; /* ThaEvent.depth + 1 */
+    guint32 row;   /* its own, unless it is hidden */
+    guint32 inner; /* the row of its callees */
 } Frame;
-
-struct ThaLaneIndex {
-    GArray *frames;     /* the calls that were open at the start of some block; frames[0] is the thread */
-    GArray *tops;       /* guint32: for each block, the innermost of them */
-    GArray *long_calls; /* Frames of folded calls that proved long, whose events come only at their end */
-};
 
 typedef struct {
     guint64 time;
@@ -37,8 +28,6 @@ typedef struct {
     ThaRange range;
     guint64 resolution;
     GPtrArray *rows;
-    ThaLaneIndex *index;
-    gboolean indexing;
 
     Frame *stack;
     guint depth; /* of the top frame */
@@ -105,23 +94,22 @@ static void add_span(Reader *reader, guint row, guint32 context, ThaRange times,
 }
 
 /* A long folded call replaces what ticks suggested for its row. Its start is a guess, so timed calls stay. */
-static void add_long_call(Reader *reader, const Frame *call)
+static void clear_row(Reader *reader, guint row, guint64 from)
 {
-    GArray *spans = call->row < reader->rows->len ? reader->rows->pdata[call->row] : NULL;
+    GArray *spans = row < reader->rows->len ? reader->rows->pdata[row] : NULL;
 
     while (spans && spans->len) {
         ThaCallSpan *last = &g_array_index(spans, ThaCallSpan, spans->len - 1);
 
-        if (last->calls || last->end <= call->start)
+        if (last->calls || last->end <= from)
             break;
-        if (last->start < call->start) {
-            last->end = call->start;
+        if (last->start < from) {
+            last->end = from;
             last->busy = MIN(last->busy, last->end - last->start);
             break;
         }
         g_array_set_size(spans, spans->len - 1);
     }
-    add_span(reader, call->row, call->context, (ThaRange){call->start, call->end}, THA_SPAN_ESTIMATED);
 }
 
 /* ---- Folded calls ---- */
@@ -301,10 +289,6 @@ static void pop(Reader *reader, guint64 end, guint32 flags)
     const Frame *frame = &reader->stack[reader->depth--];
     ThaRange times = {frame->start, end};
 
-    if (frame->kept && reader->indexing) {
-        g_array_index(reader->index->frames, Frame, frame->kept).end = end;
-        g_array_index(reader->index->frames, Frame, frame->kept).flags = flags;
-    }
     if (frame->row > reader->stack[reader->depth].inner) {
         find_callers(reader, frame->context);
         cover_path(reader, times);
@@ -314,16 +298,16 @@ static void pop(Reader *reader, guint64 end, guint32 flags)
 }
 
 /* Events may be lost, so their depth, not their number, says what is open. */
-static void leave(Reader *reader, const ThaEvent *event)
+static void leave(Reader *reader, const ThaEvent *event, guint32 flags)
 {
     reach(reader, event->time);
     while (reader->stack[reader->depth].level > event->depth)
-        pop(reader, event->time, 0);
+        pop(reader, event->time, flags);
 }
 
 static void enter(Reader *reader, const ThaEvent *event)
 {
-    leave(reader, event);
+    leave(reader, event, 0);
 
     const Frame *top = &reader->stack[reader->depth];
     Frame frame = {event->time, .context = event->context, .level = event->depth + 1, .row = top->inner};
@@ -335,21 +319,19 @@ static void enter(Reader *reader, const ThaEvent *event)
     *push(reader) = frame;
 }
 
-static void end_long_call(Reader *reader, const ThaEvent *event)
+static void end_long_call(Reader *reader, const ThaEvent *event, guint32 flags)
 {
     const Frame *top = &reader->stack[reader->depth];
-    Frame call = {MAX(event->time - event->wall, top->start), event->time, .context = event->context};
+    ThaRange times = {CLAMP(top->start, tha_event_get_start(event), event->time), event->time};
 
-    reach(reader, call.start);
-    reach(reader, call.end);
+    reach(reader, times.from);
+    reach(reader, times.to);
     find_callers(reader, event->context);
-    cover_path(reader, (ThaRange){call.start, call.end});
-    call.row = top->inner + reader->path->len;
+    cover_path(reader, times);
     if (is_hidden(reader, event->context))
         return;
-    add_long_call(reader, &call);
-    if (reader->indexing)
-        g_array_append_val(reader->index->long_calls, call);
+    clear_row(reader, top->inner + reader->path->len, times.from);
+    add_span(reader, top->inner + reader->path->len, event->context, times, THA_SPAN_ESTIMATED | flags);
 }
 
 static void stay_in(Reader *reader, guint32 context, ThaRange times)
@@ -361,79 +343,93 @@ static void stay_in(Reader *reader, guint32 context, ThaRange times)
     cover_path(reader, times);
 }
 
-static void read_block(Reader *reader, guint block)
+static void read_event(Reader *reader, const ThaEvent *event, guint32 flags)
 {
-    g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new_for_blocks(reader->thread, block, 1, THA_EVENTS_ALL);
+    if (G_UNLIKELY(reader->next_sample < reader->thread->n_samples))
+        add_samples(reader, event->time);
+    if (event->tag == THA_EVENT_ENTER)
+        enter(reader, event);
+    else if (event->tag == THA_EVENT_EXIT)
+        leave(reader, event, flags);
+    else if (event->tag == THA_EVENT_TICK)
+        add_tick(reader, (Tick){event->time, event->context});
+    else if (event->tag == THA_EVENT_LONG_CALL)
+        end_long_call(reader, event, flags);
+    else if (event->tag == THA_EVENT_WAIT)
+        stay_in(reader, event->context, (ThaRange){tha_event_get_start(event), event->time});
+}
 
-    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));) {
-        if (G_UNLIKELY(reader->next_sample < reader->thread->n_samples))
-            add_samples(reader, event->time);
-        if (event->tag == THA_EVENT_ENTER)
-            enter(reader, event);
-        else if (event->tag == THA_EVENT_EXIT)
-            leave(reader, event);
-        else if (event->tag == THA_EVENT_TICK)
-            add_tick(reader, (Tick){event->time, event->context});
-        else if (event->tag == THA_EVENT_LONG_CALL)
-            end_long_call(reader, event);
-        else if (event->tag == THA_EVENT_WAIT)
-            stay_in(reader, event->context, (ThaRange){event->time - event->wall, event->time});
+/* ---- Calls that reach beyond the blocks that are read ---- */
+
+static void enter_earlier_calls(Reader *reader, const ThaCallIndex *index, guint block)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+
+    for (guint32 at = index->blocks[block].innermost; at; at = index->calls[at - 1].outer)
+        g_ptr_array_add(calls, &index->calls[at - 1].event);
+    for (guint i = calls->len; i-- > 0;) {
+        ThaEvent event = *(const ThaEvent *)calls->pdata[i];
+
+        event.time = tha_event_get_start(&event);
+        enter(reader, &event);
     }
 }
 
-static void read_end(Reader *reader)
+static int compare_ends(gconstpointer first, gconstpointer second)
+{
+    const ThaEvent *a = *(const ThaEvent *const *)first, *b = *(const ThaEvent *const *)second;
+
+    if (a->time != b->time)
+        return THA_COMPARE(a->time, b->time);
+    return a->wall != b->wall ? THA_COMPARE(a->wall, b->wall) : THA_COMPARE(b->depth, a->depth);
+}
+
+/* Those that go on at `time`, where reading stopped, or that never ended. */
+static void leave_later_calls(Reader *reader, const ThaCallIndex *index, guint64 time)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+
+    for (guint i = 0; i < index->n_calls; i++) {
+        const ThaEvent *event = &index->calls[i].event;
+
+        if (tha_event_get_start(event) <= time &&
+            (index->calls[i].open || event->time + (event->tag == THA_EVENT_ENTER) > time))
+            g_ptr_array_add(calls, &index->calls[i]);
+    }
+    g_ptr_array_sort(calls, compare_ends);
+    for (guint i = 0; i < calls->len; i++) {
+        const ThaSpanningCall *call = calls->pdata[i];
+        ThaEvent event = call->event;
+
+        if (event.tag == THA_EVENT_ENTER)
+            event.tag = THA_EVENT_EXIT;
+        read_event(reader, &event, call->open ? THA_SPAN_OPEN : 0);
+    }
+}
+
+static void read_range(Reader *reader, const ThaCallIndex *index, GCancellable *cancellable)
 {
     const ThaThread *thread = reader->thread;
+    guint n_blocks, block = tha_thread_find_event_block(thread, reader->range.from);
+    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
 
-    add_samples(reader, G_MAXUINT64);
-    if (thread->state.context)
-        stay_in(reader, thread->state.context, (ThaRange){thread->clocked, thread->end});
-    reach(reader, thread->end);
-    while (reader->depth > 0)
-        pop(reader, thread->end, THA_SPAN_OPEN);
-}
+    if (block < n_blocks)
+        enter_earlier_calls(reader, index, block);
+    for (; block < n_blocks && blocks[block].time <= reader->range.to; block++) {
+        g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new_for_blocks(thread, block, 1, THA_EVENTS_ALL);
 
-/* ---- The index ---- */
-
-static void keep_stack(Reader *reader)
-{
-    Frame *stack = reader->stack;
-    guint depth = reader->depth;
-
-    while (depth > 0 && !stack[depth].kept)
-        depth--;
-    while (depth++ < reader->depth) {
-        stack[depth].kept = reader->index->frames->len;
-        stack[depth].caller = stack[depth - 1].kept;
-        g_array_append_val(reader->index->frames, stack[depth]);
+        if (g_cancellable_is_cancelled(cancellable))
+            return;
+        for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));)
+            read_event(reader, event, 0);
     }
-    g_array_append_val(reader->index->tops, stack[reader->depth].kept);
-}
 
-static void restore_stack(Reader *reader, guint block)
-{
-    const Frame *frames = (const Frame *)reader->index->frames->data;
-    guint32 top = g_array_index(reader->index->tops, guint32, block);
-
-    reader->depth = 0;
-    for (guint32 kept = top; kept; kept = frames[kept].caller)
-        push(reader);
-    for (guint32 kept = top, depth = reader->depth; kept; kept = frames[kept].caller)
-        reader->stack[depth--] = frames[kept];
-}
-
-/* Ends the calls that are open at the start of a block, without reading on. */
-static void skip_rest(Reader *reader, guint block, guint64 time)
-{
-    GArray *long_calls = reader->index->long_calls;
-
-    reach(reader, time);
-    restore_stack(reader, block);
-    while (reader->depth > 0)
-        pop(reader, reader->stack[reader->depth].end, reader->stack[reader->depth].flags);
-    for (guint i = tha_time_search(long_calls, offsetof(Frame, end), time); i < long_calls->len; i++)
-        if (g_array_index(long_calls, Frame, i).start <= reader->range.to)
-            add_long_call(reader, &g_array_index(long_calls, Frame, i));
+    guint64 stop = block < n_blocks ? blocks[block].time : thread->end;
+    add_samples(reader, stop);
+    if (block == n_blocks && thread->state.context)
+        stay_in(reader, thread->state.context, (ThaRange){thread->clocked, thread->end});
+    reach(reader, stop);
+    leave_later_calls(reader, index, stop);
 }
 
 static guint64 find_tick_period(const ThaThread *thread)
@@ -451,81 +447,21 @@ static guint64 find_tick_period(const ThaThread *thread)
     return time > ticks && ticks ? time / ticks : DEFAULT_TICK;
 }
 
-static Reader start_reading(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution)
+GPtrArray *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution,
+                               GCancellable *cancellable)
 {
-    Reader reader = {thread, hidden, range, MAX(resolution, 1), .capacity = 64, .reached = thread->start};
+    const ThaCallIndex *index = tha_thread_get_call_index(thread, cancellable);
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autoptr(GArray) ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
+    Reader reader = {thread, hidden, range, MAX(resolution, 1), .capacity = 64, .path = path, .ticks = ticks};
 
     reader.rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     reader.stack = g_new0(Frame, reader.capacity);
-    reader.path = g_array_new(FALSE, FALSE, sizeof(guint32));
-    reader.ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
+    reader.reached = thread->start;
     reader.tick_period = find_tick_period(thread);
     reader.next_sample = thread->instrumented ? thread->n_samples : 0;
-    return reader;
-}
-
-static ThaLaneCalls *finish_reading(Reader *reader)
-{
-    ThaLaneCalls calls = {reader->rows, reader->indexing ? reader->index : NULL};
-
-    g_free(reader->stack);
-    g_array_unref(reader->path);
-    g_array_unref(reader->ticks);
-    return g_memdup2(&calls, sizeof calls);
-}
-
-ThaLaneCalls *tha_lane_calls_read_overview(const ThaThread *thread, const guint8 *hidden, guint64 resolution,
-                                           GCancellable *cancellable)
-{
-    Reader reader = start_reading(thread, hidden, (ThaRange){0, thread->end}, resolution);
-    guint n_blocks;
-
-    reader.indexing = TRUE;
-    reader.index = g_new(ThaLaneIndex, 1);
-    reader.index->frames = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Frame)), reader.stack, 1);
-    reader.index->tops = g_array_new(FALSE, FALSE, sizeof(guint32));
-    reader.index->long_calls = g_array_new(FALSE, FALSE, sizeof(Frame));
-    tha_thread_get_event_blocks(thread, &n_blocks);
-    for (guint block = 0; block < n_blocks && !g_cancellable_is_cancelled(cancellable); block++) {
-        keep_stack(&reader);
-        read_block(&reader, block);
-    }
-    read_end(&reader);
-    return finish_reading(&reader);
-}
-
-ThaLaneCalls *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, const ThaLaneCalls *overview,
-                                  ThaRange range, guint64 resolution, GCancellable *cancellable)
-{
-    Reader reader = start_reading(thread, hidden, range, resolution);
-    guint n_blocks, block = 0;
-    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
-
-    reader.index = overview->index;
-    n_blocks = reader.index->tops->len;
-    while (block + 1 < n_blocks && blocks[block + 1].time < range.from)
-        block++;
-    if (block < n_blocks)
-        restore_stack(&reader, block);
-    /* One block more: a wait's event comes at its end. */
-    for (; block < n_blocks && (block == 0 || blocks[block - 1].time <= range.to); block++)
-        if (!g_cancellable_is_cancelled(cancellable))
-            read_block(&reader, block);
-    if (block < n_blocks)
-        skip_rest(&reader, block, blocks[block].time);
-    else
-        read_end(&reader);
-    return finish_reading(&reader);
-}
-
-void tha_lane_calls_free(ThaLaneCalls *calls)
-{
-    if (calls->index) {
-        g_array_unref(calls->index->frames);
-        g_array_unref(calls->index->tops);
-        g_array_unref(calls->index->long_calls);
-        g_free(calls->index);
-    }
-    g_ptr_array_unref(calls->rows);
-    g_free(calls);
+    if (index)
+        read_range(&reader, index, cancellable);
+    g_free(reader.stack);
+    return reader.rows;
 }

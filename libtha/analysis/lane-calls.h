@@ -26,24 +26,11 @@ typedef struct {
     guint32 flags;
 } ThaCallSpan;
 
-typedef struct ThaLaneIndex ThaLaneIndex;
-
-typedef struct {
-    GPtrArray *rows;     /* by depth, each a GArray of ThaCallSpan in order of time */
-    ThaLaneIndex *index; /* in an overview: the stack at the start of each block of events */
-} ThaLaneCalls;
-
-/* Both give a number of spans for each row in proportion to range / resolution. `hidden` has a flag for each
- * function. Once cancelled they return what they have. */
-
-/* Decodes all the thread's events. */
-ThaLaneCalls *tha_lane_calls_read_overview(const ThaThread *thread, const guint8 *hidden, guint64 resolution,
-                                           GCancellable *cancellable);
-/* Decodes only the blocks that the range touches. */
-ThaLaneCalls *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, const ThaLaneCalls *overview,
-                                  ThaRange range, guint64 resolution, GCancellable *cancellable);
-void tha_lane_calls_free(ThaLaneCalls *calls);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaLaneCalls, tha_lane_calls_free)
+/* A row for each depth, each a GArray of ThaCallSpan in order of time, with a length in proportion to range /
+ * resolution. Only the blocks of events that the range touches are decoded. `hidden` has a flag for each function.
+ * Once cancelled it returns what it has. */
+GPtrArray *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution,
+                               GCancellable *cancellable);
 
 void tha_call_span_join(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread);
 /* Joins them if both, and the gap between them, are shorter than the resolution. */

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/namer.h"
-#include "analysis/series.h"
 #include "trace/events.h"
 
 #define FEW_EVENT_BYTES (16 << 20) /* some 50 ms of decoding */
@@ -215,28 +214,6 @@ static void read_slices(Reader *reader, GCancellable *cancellable)
     g_clear_pointer(&reader->events, tha_event_cursor_free);
 }
 
-/* Samples are about a millisecond apart, so shorter buckets would be empty or overfull. */
-static void read_samples(Reader *reader)
-{
-    const ThaThread *thread = reader->thread;
-    guint64 length = MAX(reader->resolution, thread->n_samples ? 4 * (guint64)thread->samples[0].cpu : 1);
-    ThaRange range = {MAX(reader->range.from / length * length, thread->start),
-                      MIN(reader->range.to + length, thread->end)};
-
-    if (range.to <= range.from)
-        return;
-
-    g_autoptr(ThaSeries) series =
-        tha_series_new_for_thread(thread, range, (guint)MAX((range.to - range.from) / length, 1));
-    for (guint i = 0; i < series->n_buckets; i++) {
-        guint64 start = tha_series_get_time(series, i), end = tha_series_get_time(series, i + 1);
-        double times[THA_STATE_PAUSED + 1] = {[THA_COST_CPU] = (double)series->buckets[i].value[THA_COST_CPU]};
-
-        times[THA_COST_OTHER_WAIT] = (double)(end - start) - times[THA_COST_CPU];
-        add_mixture(reader, start, end, times);
-    }
-}
-
 static void name_objects(ThaLaneStates *states, const ThaProcess *process)
 {
     g_autoptr(ThaNamer) namer = NULL;
@@ -262,10 +239,7 @@ ThaLaneStates *tha_lane_states_read(const ThaThread *thread, ThaRange range, gui
     reader.states->spans = g_array_new(FALSE, FALSE, sizeof(ThaStateSpan));
     reader.states->marks = g_array_new(FALSE, FALSE, sizeof(ThaMark));
     reader.states->names = g_string_chunk_new(256);
-    if (thread->recorded)
-        read_slices(&reader, cancellable);
-    else
-        read_samples(&reader);
+    read_slices(&reader, cancellable);
     name_objects(reader.states, thread->process);
     return reader.states;
 }

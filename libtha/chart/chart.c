@@ -37,6 +37,11 @@ void tha_chart_set_repaint_func(ThaChart *chart, void (*func)(gpointer data), gp
     tha_chart_invalidate(chart);
 }
 
+gboolean tha_chart_is_loading(const ThaChart *chart)
+{
+    return chart->n_jobs > 0;
+}
+
 void tha_chart_invalidate(ThaChart *chart)
 {
     chart->measured = chart->laid_out = FALSE;

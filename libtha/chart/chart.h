@@ -78,6 +78,8 @@ void tha_chart_paint(ThaChart *chart, cairo_t *cr, ThaTheme theme);
 /* A timeline reads the detail of a new view on a worker, and meanwhile paints what it has. `func` is then called in
  * the main context of the chart's thread: paint again. Without a `func`, painting waits for the detail. */
 void tha_chart_set_repaint_func(ThaChart *chart, void (*func)(gpointer data), gpointer data);
+/* Whether such a call is still to come. */
+gboolean tha_chart_is_loading(const ThaChart *chart);
 
 /* ---- Items ---- */
 

@@ -105,14 +105,19 @@ static void arrange(ThaFlameTree *tree, GArray *draft)
     g_autofree guint32 *grouped = group_by_parent(draft);
     tree->frames = g_array_sized_new(FALSE, FALSE, sizeof(ThaFlameFrame), draft->len);
     tree->row_starts = g_array_new(FALSE, FALSE, sizeof(guint32));
+    tree->widest = g_array_new(FALSE, FALSE, sizeof(double));
     g_array_append_vals(tree->frames, frame_at(draft, 0), 1);
     for (guint32 i = 0; i < tree->frames->len; i++) {
         ThaFlameFrame parent = *frame_at(tree->frames, i);
         guint32 *children = grouped + parent.first_child;
         double left = parent.left;
 
-        if (parent.row == tree->row_starts->len)
+        if (parent.row == tree->row_starts->len) {
             g_array_append_val(tree->row_starts, i);
+            g_array_append_val(tree->widest, parent.width);
+        } else if (parent.width > g_array_index(tree->widest, double, parent.row)) {
+            g_array_index(tree->widest, double, parent.row) = parent.width;
+        }
         frame_at(tree->frames, i)->first_child = tree->frames->len;
         g_qsort_with_data(children, (int)parent.n_children, sizeof *children, compare_siblings, draft);
         for (guint32 c = 0; c < parent.n_children; c++) {
@@ -174,6 +179,7 @@ void tha_flame_tree_clear(ThaFlameTree *tree)
 {
     g_array_unref(tree->frames);
     g_array_unref(tree->row_starts);
+    g_array_unref(tree->widest);
 }
 
 guint32 tha_flame_tree_search(const ThaFlameTree *tree, guint32 first, guint32 end, double place)

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     GArray *frames;     /* the root first, and none without width but that */
     GArray *row_starts; /* guint32: the first frame of each row, then the number of frames */
+    GArray *widest;     /* double: the width of each row's widest frame */
 } ThaFlameTree;
 
 void tha_flame_tree_init(ThaFlameTree *tree, const ThaProfile *profile, const ThaMetric *metric,

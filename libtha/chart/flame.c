@@ -25,9 +25,22 @@ static const ThaFlameFrame *get_frame(const Flame *self, guint64 index)
     return tha_flame_tree_get(&self->tree, (guint32)index);
 }
 
+/* Those with a frame of at least half a pixel. */
 static guint count_rows(const Flame *self)
 {
-    return self->tree.row_starts->len - 1;
+    GArray *widest = self->tree.widest;
+    double least = get_frame(self, 0)->width / (2 * self->chart.width * self->chart.zoom);
+    guint low = 1, high = widest->len;
+
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+
+        if (g_array_index(widest, double, middle) < least)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
 }
 
 static GArray *new_legend(const Flame *self)
@@ -182,7 +195,7 @@ static void layout(ThaChart *chart)
         tha_draw_message(chart, "Nothing here has any of this metric");
         return;
     }
-    for (guint32 row = (guint32)first; row < count_rows(self) && row < last; row++)
+    for (guint32 row = (guint32)first; row < self->tree.widest->len && row < last; row++)
         draw_row(self, row);
 }
 

@@ -61,50 +61,24 @@ static void measure(ThaChart *chart)
         0);
 }
 
-typedef struct {
-    ThaBox box;
-    double step;
-    double top; /* the value there */
-} Scale;
-
-static Scale get_scale(const Graph *self, guint index)
+static ThaScale get_scale(const Graph *self, guint index)
 {
-    const Panel *panel = &self->panels[index];
     ThaBox plot = self->chart.plot;
     double pitch = (plot.height + PANEL_GAP) / self->n_panels;
-    Scale scale = {.box = tha_box_snap((ThaBox){plot.x, plot.y + index * pitch, plot.width, pitch - PANEL_GAP})};
-    double highest = panel->highest > 0 ? panel->highest : panel->unit == THA_UNIT_PERCENT ? 100 : 1;
-    double least = highest / MAX(floor(scale.box.height / 36), 1);
-    /* Bytes are written in powers of 1024. */
-    double base = panel->unit == THA_UNIT_BYTE_RATE && least >= 1 ? pow(1024, floor(log2(least) / 10)) : 1;
 
-    scale.step = base * tha_round_step(least / base);
-    scale.top = ceil(highest / scale.step - 0.02) * scale.step;
-    return scale;
+    return tha_scale_new((ThaBox){plot.x, plot.y + index * pitch, plot.width, pitch - PANEL_GAP},
+                         self->panels[index].unit, self->panels[index].highest);
 }
 
-static double y_at(const Scale *scale, double value)
-{
-    return scale->box.y + scale->box.height * (1 - MIN(value / scale->top, 1));
-}
-
-static void draw_value_axis(Graph *self, guint index)
+static void draw_panel(Graph *self, guint index)
 {
     ThaChart *chart = &self->chart;
-    Scale scale = get_scale(self, index);
-    ThaTextStyle style = {chart->palette->dim_text, THA_SMALL_TEXT_SIZE, FALSE, 1};
+    ThaScale scale = get_scale(self, index);
 
     if (index > 0)
         tha_draw_tile(chart->list, (ThaBox){0, scale.box.y - PANEL_GAP + 1, chart->width, PANEL_GAP - 1},
                       chart->palette->background);
-    for (guint i = 0; i * scale.step < scale.top + scale.step / 2; i++) {
-        double y = round(y_at(&scale, i * scale.step));
-
-        tha_draw_tile(chart->list, (ThaBox){scale.box.x, y, scale.box.width, 1},
-                      i == 0 ? chart->palette->line : chart->palette->grid);
-        tha_draw_text(chart->list, (ThaBox){0, y - 8, AXIS_WIDTH - 7, 16},
-                      tha_format_tick(self->panels[index].unit, i * scale.step).text, style);
-    }
+    tha_draw_scale(chart, &scale);
 }
 
 static double x_at(Graph *self, guint bucket)
@@ -140,7 +114,7 @@ static double mean(const Graph *self, const Line *line, guint first, guint size)
 }
 
 /* The line is a mean, which hides spikes: behind it go the least and the most in each pixel. */
-static void draw_extremes(Graph *self, const Line *line, const Scale *scale, ThaColor color)
+static void draw_extremes(Graph *self, const Line *line, const ThaScale *scale, ThaColor color)
 {
     Runs runs = get_runs(self, 1);
 
@@ -152,8 +126,8 @@ static void draw_extremes(Graph *self, const Line *line, const Scale *scale, Tha
             most = MAX(most, line->values[i]);
         }
         tha_draw_tile(self->chart.list,
-                      (ThaBox){left, y_at(scale, most), x_at(self, first + runs.size) - left,
-                               y_at(scale, least) - y_at(scale, most)},
+                      (ThaBox){left, tha_scale_y(scale, most), x_at(self, first + runs.size) - left,
+                               tha_scale_y(scale, least) - tha_scale_y(scale, most)},
                       tha_color_fade(color, 0.16));
     }
 }
@@ -162,7 +136,7 @@ static void draw_line(Graph *self, guint index)
 {
     ThaChart *chart = &self->chart;
     const Line *line = &self->lines[index];
-    Scale scale = get_scale(self, line->panel);
+    ThaScale scale = get_scale(self, line->panel);
     ThaColor color = tha_palette_series(chart->palette, index);
     Runs runs = get_runs(self, STEP);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ThaPoint));
@@ -171,7 +145,7 @@ static void draw_line(Graph *self, guint index)
         draw_extremes(self, line, &scale, color);
     for (guint first = runs.first; first < runs.end; first += runs.size) {
         double left = x_at(self, first), right = x_at(self, first + runs.size);
-        ThaPoint point = {(left + right) / 2, y_at(&scale, mean(self, line, first, runs.size))};
+        ThaPoint point = {(left + right) / 2, tha_scale_y(&scale, mean(self, line, first, runs.size))};
 
         if (first == 0)
             g_array_append_vals(points, &(ThaPoint){left, point.y}, 1);
@@ -218,7 +192,7 @@ static void layout(ThaChart *chart)
     tha_legend_draw(chart, legend);
     tha_draw_time_axis(chart, chart->plot.y + chart->plot.height);
     for (guint i = 0; i < self->n_panels; i++)
-        draw_value_axis(self, i);
+        draw_panel(self, i);
     tha_draw_clip(chart->list, tha_box_inset(chart->plot, 0, -4));
     for (guint i = 0; i < self->n_lines; i++)
         draw_line(self, i);

@@ -46,6 +46,7 @@ struct ThaChart {
 
     void (*repaint)(gpointer data);
     gpointer repaint_data;
+    guint n_jobs; /* on workers */
     const ThaPalette *palette;
     ThaDrawList *list; /* made on first use, since Pango's objects belong to one thread */
     gboolean measured;

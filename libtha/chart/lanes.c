@@ -6,7 +6,7 @@ typedef struct {
     ThaTrace *trace;
     const ThaThread *thread;
     GBytes *hidden;
-    ThaLaneDetail *overview; /* to read a window with; NULL if the result is the overview */
+    gboolean is_window;
     gboolean with_calls;
     ThaLaneDetail *result;
     ThaLane *lane;
@@ -18,17 +18,11 @@ typedef struct {
     GArray *handovers;
 } PathJob;
 
-static void clear_detail(gpointer data)
+static void free_detail(ThaLaneDetail *detail)
 {
-    ThaLaneDetail *detail = data;
-
     g_clear_pointer(&detail->states, tha_lane_states_free);
-    g_clear_pointer(&detail->calls, tha_lane_calls_free);
-}
-
-static void release_detail(ThaLaneDetail *detail)
-{
-    g_atomic_rc_box_release_full(detail, clear_detail);
+    g_clear_pointer(&detail->calls, g_ptr_array_unref);
+    g_free(detail);
 }
 
 void tha_lanes_init(ThaLanes *lanes, ThaChart *chart, const GPtrArray *threads, const ThaQuery *query)
@@ -42,26 +36,23 @@ void tha_lanes_init(ThaLanes *lanes, ThaChart *chart, const GPtrArray *threads, 
     for (guint i = 0; i < trace->n_threads; i++)
         lanes->places[i] = G_MAXUINT;
     for (guint i = 0; i < threads->len; i++) {
-        lanes->lanes[i].thread = threads->pdata[i];
+        lanes->lanes[i] = (ThaLane){threads->pdata[i], .n_rows = -1};
         lanes->places[lanes->lanes[i].thread->index] = i;
     }
 }
 
 void tha_lane_unload(ThaLane *lane)
 {
-    g_clear_pointer(&lane->window, release_detail);
-    if (!lane->open)
-        g_clear_pointer(&lane->overview, release_detail);
+    g_clear_pointer(&lane->window, free_detail);
+    g_clear_pointer(&lane->overview, free_detail);
 }
 
 void tha_lanes_clear(ThaLanes *lanes)
 {
     g_cancellable_cancel(lanes->cancellable);
     g_object_unref(lanes->cancellable);
-    for (guint i = 0; i < lanes->n_lanes; i++) {
-        lanes->lanes[i].open = FALSE;
+    for (guint i = 0; i < lanes->n_lanes; i++)
         tha_lane_unload(&lanes->lanes[i]);
-    }
     g_free(lanes->lanes);
     g_free(lanes->places);
     g_bytes_unref(lanes->hidden);
@@ -112,6 +103,7 @@ static void finish_task(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpo
 
     if (!g_task_propagate_boolean(G_TASK(result), NULL))
         return;
+    lanes->chart->n_jobs--;
     work->kind->install(work->job, lanes);
     tha_chart_invalidate(lanes->chart);
     if (lanes->chart->repaint)
@@ -129,6 +121,7 @@ static void start(ThaLanes *lanes, const JobKind *kind, gpointer job)
 
     g_autoptr(GTask) task = g_task_new(NULL, lanes->cancellable, finish_task, lanes);
     g_task_set_task_data(task, g_memdup2(&(Task){kind, job}, sizeof(Task)), free_task);
+    lanes->chart->n_jobs++;
     g_task_run_in_thread(task, run_task);
 }
 
@@ -139,43 +132,41 @@ static void read_lane(gpointer data, GCancellable *cancellable)
     const guint8 *hidden = g_bytes_get_data(job->hidden, NULL);
 
     result->states = tha_lane_states_read(job->thread, result->range, result->resolution, cancellable);
-    if (job->with_calls && job->overview)
-        result->calls = tha_lane_calls_read(job->thread, hidden, job->overview->calls, result->range,
-                                            result->resolution, cancellable);
-    else if (job->with_calls)
-        result->calls = tha_lane_calls_read_overview(job->thread, hidden, result->resolution, cancellable);
+    if (job->with_calls)
+        result->calls = tha_lane_calls_read(job->thread, hidden, result->range, result->resolution, cancellable);
 }
 
 static void install_lane(gpointer data, ThaLanes *lanes G_GNUC_UNUSED)
 {
     LaneJob *job = data;
-    ThaLaneDetail **slot = job->overview ? &job->lane->window : &job->lane->overview;
+    ThaLaneDetail **slot = job->is_window ? &job->lane->window : &job->lane->overview;
 
-    g_clear_pointer(slot, release_detail);
+    g_clear_pointer(slot, free_detail);
     *slot = g_steal_pointer(&job->result);
     job->lane->loading = FALSE;
+    if (job->with_calls)
+        job->lane->n_rows = MAX(job->lane->n_rows, (int)(*slot)->calls->len);
 }
 
 static void free_lane_job(gpointer data)
 {
     LaneJob *job = data;
 
-    g_clear_pointer(&job->result, release_detail);
-    g_clear_pointer(&job->overview, release_detail);
+    g_clear_pointer(&job->result, free_detail);
     g_bytes_unref(job->hidden);
     tha_trace_unref(job->trace);
     g_free(job);
 }
 
-static void load(ThaLanes *lanes, ThaLane *lane, ThaLaneDetail *overview, ThaRange range, guint64 resolution)
+static void load(ThaLanes *lanes, ThaLane *lane, gboolean is_window, ThaRange range, guint64 resolution)
 {
     static const JobKind kind = {read_lane, install_lane, free_lane_job};
     LaneJob job = {tha_trace_ref(lanes->chart->trace), lane->thread, g_bytes_ref(lanes->hidden), .lane = lane};
 
-    job.overview = overview ? g_atomic_rc_box_acquire(overview) : NULL;
+    job.is_window = is_window;
     /* States come from slices and are quick, so they show while the calls are being indexed. */
     job.with_calls = lane->open && (lane->overview || !lanes->chart->repaint);
-    job.result = g_atomic_rc_box_new0(ThaLaneDetail);
+    job.result = g_new0(ThaLaneDetail, 1);
     job.result->range = range;
     job.result->resolution = MAX(resolution, 1);
     lane->loading = TRUE;
@@ -192,19 +183,27 @@ static gboolean is_whole(const ThaLaneDetail *detail, const ThaLane *lane)
     return detail && (detail->calls || !lane->open);
 }
 
-void tha_lanes_load_overview(ThaLanes *lanes, ThaLane *lane)
+static guint64 overview_resolution(const ThaLanes *lanes)
 {
-    ThaRange extent = lanes->chart->extent;
-
-    if (!is_whole(lane->overview, lane) && may_load(lanes, lane))
-        load(lanes, lane, NULL, extent, (extent.to - extent.from) / OVERVIEW_SPANS);
+    return lanes->chart->extent.to / OVERVIEW_SPANS;
 }
 
-/* Its blocks, which are under two of its resolutions long, must be merged again in the view. */
+void tha_lanes_load_overview(ThaLanes *lanes, ThaLane *lane)
+{
+    if (!is_whole(lane->overview, lane) && may_load(lanes, lane))
+        load(lanes, lane, FALSE, lanes->chart->extent, overview_resolution(lanes));
+}
+
+/* A detail's blocks are under two of its resolutions long, and must be narrow enough to merge again in the view. */
+static guint64 coarsest_for(double resolution)
+{
+    return (guint64)MAX(1.5 * resolution, 1);
+}
+
 static gboolean serves(const ThaLaneDetail *detail, ThaRange range, double resolution)
 {
     return detail && detail->range.from <= range.from && detail->range.to >= range.to &&
-           (double)detail->resolution <= MAX(1.5 * resolution, 1);
+           detail->resolution <= coarsest_for(resolution);
 }
 
 void tha_lanes_load_view(ThaLanes *lanes, ThaLane *lane)
@@ -213,12 +212,15 @@ void tha_lanes_load_view(ThaLanes *lanes, ThaLane *lane)
     double resolution = tha_chart_resolution(lanes->chart);
     guint64 margin = (view.to - view.from) / 2;
 
-    tha_lanes_load_overview(lanes, lane);
-    if (!may_load(lanes, lane) || serves(lane->overview, view, resolution) ||
-        (is_whole(lane->window, lane) && serves(lane->window, view, resolution)))
+    if (lanes->chart->repaint && !lane->overview)
+        tha_lanes_load_overview(lanes, lane);
+    if (!may_load(lanes, lane) || (is_whole(lane->overview, lane) && serves(lane->overview, view, resolution)))
         return;
-    load(lanes, lane, lane->overview, (ThaRange){view.from - MIN(margin, view.from), view.to + margin},
-         (guint64)(resolution * 0.75));
+    if (overview_resolution(lanes) <= coarsest_for(resolution))
+        tha_lanes_load_overview(lanes, lane);
+    else if (!is_whole(lane->window, lane) || !serves(lane->window, view, resolution))
+        load(lanes, lane, TRUE, (ThaRange){view.from - MIN(margin, view.from), view.to + margin},
+             (guint64)(resolution * 0.75));
 }
 
 /* While a new window is read, one that has the middle of the view is better than a blurred overview. */
@@ -240,7 +242,7 @@ const ThaLaneStates *tha_lane_get_states(const ThaLane *lane, ThaRange range, do
     return detail ? detail->states : NULL;
 }
 
-const ThaLaneCalls *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double resolution)
+const GPtrArray *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double resolution)
 {
     const ThaLaneDetail *detail = choose(lane, TRUE, range, resolution);
 

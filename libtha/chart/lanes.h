@@ -11,15 +11,15 @@ typedef struct {
     ThaRange range;
     guint64 resolution;
     ThaLaneStates *states;
-    ThaLaneCalls *calls; /* NULL unless the lane was open */
+    GPtrArray *calls; /* see tha_lane_calls_read; NULL unless the lane was open */
 } ThaLaneDetail;
 
 typedef struct {
     const ThaThread *thread;
     gboolean open;
     double top; /* in the content's pixels */
-    /* Counted references, or NULL. */
-    ThaLaneDetail *overview;
+    int n_rows; /* the most that it has had, so that it does not jump while scrolling; -1 if not yet read */
+    ThaLaneDetail *overview; /* these two may be NULL */
     ThaLaneDetail *window;
     gboolean loading;
 } ThaLane;
@@ -46,9 +46,9 @@ ThaLane *tha_lanes_find(const ThaLanes *lanes, const ThaThread *thread);
 void tha_lanes_load_overview(ThaLanes *lanes, ThaLane *lane);
 void tha_lanes_load_view(ThaLanes *lanes, ThaLane *lane);
 void tha_lanes_load_path(ThaLanes *lanes);
-/* For a lane far out of view. What gives an open lane its height stays. */
+/* For a lane far out of view. */
 void tha_lane_unload(ThaLane *lane);
 
 /* The best that there is for a range, or NULL. */
 const ThaLaneStates *tha_lane_get_states(const ThaLane *lane, ThaRange range, double resolution);
-const ThaLaneCalls *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double resolution);
+const GPtrArray *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double resolution);

@@ -6,6 +6,7 @@ core_sources += files(
   'glyph-tree.c',
   'glyphs.c',
   'graph.c',
+  'histogram.c',
   'labels.c',
   'lanes.c',
   'painter.c',

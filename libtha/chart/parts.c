@@ -8,6 +8,7 @@
 #define KEY_HEIGHT 20
 #define KEY_GAP 16
 #define TICK_SPACING 90
+#define GRID_SPACING 36
 
 void tha_draw_heading(ThaChart *chart, const char *title, const char *remark)
 {
@@ -124,6 +125,40 @@ ThaFormatted tha_format_tick(ThaUnit unit, double number)
         memmove(end == point + 1 ? point : end, rest, strlen(rest) + 1);
     }
     return formatted;
+}
+
+ThaScale tha_scale_new(ThaBox box, ThaUnit unit, double highest)
+{
+    if (highest <= 0)
+        highest = unit == THA_UNIT_PERCENT ? 100 : 1;
+
+    double least = MAX(highest / MAX(floor(box.height / GRID_SPACING), 1), unit == THA_UNIT_PERCENT ? 0.1 : 1);
+    /* Bytes are written in powers of 1024. */
+    double base = unit == THA_UNIT_BYTE_RATE ? pow(1024, floor(log2(least) / 10)) : 1;
+    double step =
+        least > 500 * base && unit == THA_UNIT_BYTE_RATE ? 1024 * base : base * tha_round_step(least / base);
+
+    /* Rounding can take a full core a little over 100%. */
+    return (ThaScale){tha_box_snap(box), unit, step, MAX(ceil(highest / step - 0.02), 1) * step};
+}
+
+double tha_scale_y(const ThaScale *scale, double value)
+{
+    return scale->box.y + scale->box.height * (1 - MIN(value / scale->top, 1));
+}
+
+void tha_draw_scale(ThaChart *chart, const ThaScale *scale)
+{
+    ThaTextStyle style = {chart->palette->dim_text, THA_SMALL_TEXT_SIZE, FALSE, 1};
+
+    for (guint i = 0; i * scale->step < scale->top + scale->step / 2; i++) {
+        double y = round(tha_scale_y(scale, i * scale->step));
+
+        tha_draw_tile(chart->list, (ThaBox){scale->box.x, y, scale->box.width, 1},
+                      i == 0 ? chart->palette->line : chart->palette->grid);
+        tha_draw_text(chart->list, (ThaBox){0, y - 8, scale->box.x - 7, 16},
+                      tha_format_tick(scale->unit, i * scale->step).text, style);
+    }
 }
 
 /* In the unit that suits `largest`, with the decimals that show a difference of `step`. */

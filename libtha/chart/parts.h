@@ -37,6 +37,18 @@ void tha_legend_add_states(GArray *legend, const ThaPalette *palette, guint32 st
 double tha_legend_height(ThaChart *chart, const GArray *legend);
 void tha_legend_draw(ThaChart *chart, const GArray *legend);
 
+/* An upright axis from 0 to a round number. */
+typedef struct {
+    ThaBox box;
+    ThaUnit unit;
+    double step;
+    double top;
+} ThaScale;
+
+ThaScale tha_scale_new(ThaBox box, ThaUnit unit, double highest);
+double tha_scale_y(const ThaScale *scale, double value);
+/* Grid lines across its box, and labels to the left. */
+void tha_draw_scale(ThaChart *chart, const ThaScale *scale);
 /* As tha_format, without zeros at the end of the decimals. */
 ThaFormatted tha_format_tick(ThaUnit unit, double number);
 /* Grid lines down the plot at round times, with their labels in the axis's height from `label_y`. */

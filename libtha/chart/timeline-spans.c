@@ -274,7 +274,7 @@ void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane)
 {
     View view = get_view(self, lane);
     const ThaLaneStates *states = tha_lane_get_states(lane, view.range, view.resolution);
-    const ThaLaneCalls *calls = lane->open ? tha_lane_get_calls(lane, view.range, view.resolution) : NULL;
+    const GPtrArray *calls = lane->open ? tha_lane_get_calls(lane, view.range, view.resolution) : NULL;
     ThaBox plot = self->chart.plot;
     double top = tha_timeline_lane_y(self, lane);
     ThaBox strip = {plot.x, top + THA_STRIP_TOP, plot.width, THA_STRIP_HEIGHT};
@@ -287,9 +287,9 @@ void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane)
     if (lane->open && !calls)
         tha_draw_text(self->chart.list, tha_box_inset(box, 4, 0), "Reading calls…",
                       (ThaTextStyle){.color = self->chart.palette->dim_text});
-    for (guint row = 0; calls && row < MIN(calls->rows->len, lane->overview->calls->rows->len); row++) {
+    for (guint row = 0; calls && row < calls->len; row++) {
         if (box.y + box.height > plot.y && box.y < plot.y + plot.height)
-            draw_row(&view, calls->rows->pdata[row], row, box);
+            draw_row(&view, calls->pdata[row], row, box);
         box.y += THA_ROW_HEIGHT;
     }
 }
@@ -407,10 +407,10 @@ void tha_timeline_explain_span(ThaTimeline *self, const ThaItem *item, GString *
 {
     View view = get_view(self, tha_lanes_find(&self->lanes, item->thread));
     const ThaLaneStates *states = tha_lane_get_states(view.lane, view.range, view.resolution);
-    const ThaLaneCalls *calls = tha_lane_get_calls(view.lane, view.range, view.resolution);
+    const GPtrArray *calls = tha_lane_get_calls(view.lane, view.range, view.resolution);
 
-    if (item->kind == THA_ITEM_CALL && calls && item->id < calls->rows->len)
-        explain_call(&view, calls->rows->pdata[item->id], item, out);
+    if (item->kind == THA_ITEM_CALL && calls && item->id < calls->len)
+        explain_call(&view, calls->pdata[item->id], item, out);
     else if (item->kind == THA_ITEM_STATE && states)
         explain_state(&view, states->spans, item, out);
     else if (item->kind == THA_ITEM_MARK && states)

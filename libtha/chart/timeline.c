@@ -51,8 +51,7 @@ static char *lane_name(const ThaLane *lane)
 
 static double lane_height(const ThaLane *lane)
 {
-    const ThaLaneCalls *calls = lane->overview ? lane->overview->calls : NULL;
-    guint n_rows = !lane->open ? 0 : calls ? calls->rows->len : 1;
+    int n_rows = !lane->open ? 0 : lane->n_rows < 0 ? 1 : lane->n_rows;
 
     return THA_LANE_HEIGHT + (n_rows ? n_rows * THA_ROW_HEIGHT + 3 : 0);
 }
@@ -78,15 +77,6 @@ static void measure(ThaChart *chart)
     g_autoptr(GArray) legend = new_legend(self);
     double top = 0;
 
-    for (guint i = 0; i < self->lanes.n_lanes; i++) {
-        ThaLane *lane = &self->lanes.lanes[i];
-
-        /* A picture's height depends on them. */
-        if (lane->open && !chart->repaint && top < chart->origin[THA_AXIS_Y] + THA_PICTURE_MAX_SIZE)
-            tha_lanes_load_overview(&self->lanes, lane);
-        lane->top = top;
-        top += lane_height(lane);
-    }
     if (self->names_width == 0)
         self->names_width = measure_names(self);
 
@@ -94,7 +84,18 @@ static void measure(ThaChart *chart)
     tha_chart_set_stretching(chart,
                              (ThaBox){left, THA_AXIS_HEIGHT, chart->width - left - THA_MARGIN,
                                       chart->height - THA_AXIS_HEIGHT - tha_legend_height(chart, legend)},
-                             top);
+                             0);
+    for (guint i = 0; i < self->lanes.n_lanes; i++) {
+        ThaLane *lane = &self->lanes.lanes[i];
+
+        /* With no repaint to come, heights must be right at once, as far down as a picture can reach. */
+        if (lane->open && !chart->repaint && top < chart->origin[THA_AXIS_Y] + THA_PICTURE_MAX_SIZE &&
+            top + lane_height(lane) > chart->origin[THA_AXIS_Y])
+            tha_lanes_load_view(&self->lanes, lane);
+        lane->top = top;
+        top += lane_height(lane);
+    }
+    chart->total[THA_AXIS_Y] = top;
 }
 
 static void load_visible(ThaTimeline *self)
@@ -168,13 +169,12 @@ static void scroll_to_revealed(ThaTimeline *self)
 {
     ThaChart *chart = &self->chart;
     const ThaLane *lane = self->revealing;
-    const ThaLaneCalls *calls =
-        tha_lane_get_calls(lane, tha_chart_visible_range(chart), tha_chart_resolution(chart));
+    const GPtrArray *calls = tha_lane_get_calls(lane, tha_chart_visible_range(chart), tha_chart_resolution(chart));
     guint64 middle = self->revealed_range.from + (self->revealed_range.to - self->revealed_range.from) / 2;
     guint found = 0;
 
-    for (guint row = 0; calls && row < calls->rows->len; row++) {
-        GArray *spans = calls->rows->pdata[row];
+    for (guint row = 0; calls && row < calls->len; row++) {
+        GArray *spans = calls->pdata[row];
         guint index = tha_time_search(spans, offsetof(ThaCallSpan, end), middle);
         const ThaCallSpan *span = index < spans->len ? &g_array_index(spans, ThaCallSpan, index) : NULL;
 
@@ -268,8 +268,10 @@ static void inherit(ThaChart *chart, const ThaChart *old_chart)
     guint matched = 0;
 
     for (guint i = 0; i < self->lanes.n_lanes && matched < old->lanes.n_lanes; i++)
-        if (is_same_thread(self->lanes.lanes[i].thread, old->lanes.lanes[matched].thread))
+        if (is_same_thread(self->lanes.lanes[i].thread, old->lanes.lanes[matched].thread)) {
+            self->lanes.lanes[i].n_rows = old->lanes.lanes[matched].n_rows;
             self->lanes.lanes[i].open = old->lanes.lanes[matched++].open;
+        }
     self->path_shown = old->path_shown;
 }
 
@@ -282,7 +284,7 @@ static const ThaChartKind timeline_kind = {measure, layout, explain, finalize, a
 
 static void survey(ThaTimeline *self, const ThaThread *thread)
 {
-    ThaCosts costs = {.value[THA_COST_CPU] = !thread->recorded, .value[THA_COST_OTHER_WAIT] = !thread->recorded};
+    ThaCosts costs = {0};
 
     self->has_folded |= !thread->instrumented && thread->n_contexts > 1;
     for (guint i = 0; i < thread->n_tallies; i++) {

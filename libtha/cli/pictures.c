@@ -97,7 +97,7 @@ static gboolean run_graph(ThaInvocation *invocation, GError **error)
 {
     if (invocation->output && tha_picture_is_named(invocation->output))
         return draw(invocation, make_graph, error);
-    return tha_invocation_run_report(invocation, tha_report_find("graph"), error);
+    return tha_invocation_run_report(invocation, &tha_graph_report, error);
 }
 
 const ThaCommand tha_graph_command = {.usage.name = "graph", .run = run_graph};
