@@ -188,14 +188,17 @@ struct tha_live_record {
     uint64_t wait_address;
     uint64_t wait_mutex; /* address of a condition wait's mutex */
     uint32_t wait_has_timeout;
+    uint32_t wait_context; /* if not 0: unwound, and so deeper than the top frame's */
+    uint32_t reserved;
     uint32_t held_count;
     uint64_t frames; /* file offset of the first FRAMES block */
     struct tha_held_lock held[THA_MAX_HELD];
 };
 
 enum tha_frame_flag {
-    THA_FRAME_TIMED = 1 << 0,   /* `start` is exact. Has an ENTER event, unless the trace was coarsened by then */
-    THA_FRAME_WATCHED = 1 << 1, /* folded, and found open by a tick; `start` is an estimate */
+    THA_FRAME_TIMED = 1 << 0,     /* `start` is exact */
+    THA_FRAME_WATCHED = 1 << 1,   /* folded, and found open by a tick; `start` is an estimate */
+    THA_FRAME_ANNOUNCED = 1 << 2, /* has an ENTER event */
 };
 
 struct tha_frame {
@@ -205,6 +208,7 @@ struct tha_frame {
     uint32_t context;
     uint32_t flags; /* enum tha_frame_flag */
     uint64_t start; /* only with a flag */
+    uint64_t scratch_off;
     uint64_t scratch;
 };
 
@@ -361,8 +365,8 @@ _Static_assert(sizeof(struct tha_module_record) == 80, "on disk");
 _Static_assert(sizeof(struct tha_symbols_header) == 32, "on disk");
 _Static_assert(sizeof(struct tha_object_record) == 48, "on disk");
 _Static_assert(sizeof(struct tha_thread_record) == 112, "on disk");
-_Static_assert(sizeof(struct tha_live_record) == 808, "on disk");
-_Static_assert(sizeof(struct tha_frame) == 48, "on disk");
+_Static_assert(sizeof(struct tha_live_record) == 816, "on disk");
+_Static_assert(sizeof(struct tha_frame) == 56, "on disk");
 _Static_assert(sizeof(struct tha_frames_record) == 32, "on disk");
 _Static_assert(sizeof(struct tha_node_record) == 48, "on disk");
 _Static_assert(sizeof(struct tha_tally_record) == 64, "on disk");

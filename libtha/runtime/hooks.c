@@ -1,0 +1,98 @@
+/* The two functions that -finstrument-functions calls. A folded call costs a hash probe, a count and a frame. */
+#include "runtime/stack.h"
+#include "runtime/steps.h"
+
+static NOINLINE void enter_slowly(uintptr_t function, uintptr_t site, uintptr_t sp)
+{
+    if (LOAD(beacon.state) == PROCESS_OFF)
+        return;
+    struct recorder *recorder = step_open(sp);
+    if (!recorder) {
+        step_defer((struct deferred_step){.kind = DEFERRED_ENTER, .sp = sp, .function = function, .site = site});
+        return;
+    }
+    stack_enter(recorder, function, sp, site, true);
+    step_close(recorder);
+}
+
+static NOINLINE void enter_unfolded(struct tha_node_record *node, uintptr_t site, uintptr_t sp)
+{
+    struct recorder *recorder = current;
+    step_open_quickly(recorder, sp);
+    struct tha_frame *frame = recorder->top + 1;
+    if (node->calls & COUNT_TIMED) {
+        stack_push_timed(recorder, frame, node, sp, site, true);
+    } else {
+        slices_touch_node(recorder, node);
+        node->calls++;
+        frame_push(recorder, frame, node->function, node->context, 0, sp, site);
+    }
+    step_close_quickly(recorder);
+}
+
+static NOINLINE void exit_slowly(uintptr_t function, uintptr_t sp)
+{
+    if (LOAD(beacon.state) == PROCESS_OFF)
+        return;
+    struct recorder *recorder = step_open(sp);
+    if (!recorder) {
+        step_defer((struct deferred_step){.kind = DEFERRED_EXIT, .sp = sp, .function = function});
+        return;
+    }
+    stack_exit(recorder, function, sp);
+    step_close(recorder);
+}
+
+static NOINLINE void exit_unfolded(uintptr_t function, uintptr_t sp)
+{
+    struct recorder *recorder = current;
+    struct tha_frame *frame = recorder->top;
+    if (frame->scratch_function != (function | FRAME_SLOW_EXIT) || !(frame->flags & THA_FRAME_TIMED) ||
+        frame == recorder->now.floor) {
+        exit_slowly(function, sp);
+        return;
+    }
+    step_open_quickly(recorder, sp);
+    stack_pop_timed(recorder, frame);
+    step_close_quickly(recorder);
+}
+
+EXPORT void tha_hook_enter(uintptr_t function, uintptr_t site);
+EXPORT void tha_hook_exit(uintptr_t function);
+
+__attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintptr_t site)
+{
+    struct recorder *recorder = current;
+    uintptr_t sp = CALLER_SP;
+    if (UNLIKELY(!gate_is_open(recorder)))
+        return enter_slowly(function, site, sp);
+    struct tha_frame *frame = recorder->top + 1;
+    struct tha_node_record *node = contexts_find_arc(recorder, frame[-1].open - sp, function);
+    if (UNLIKELY(!node || frame->scratch_function == FRAME_END))
+        return enter_slowly(function, site, sp);
+    if (UNLIKELY(!count_is_folded_and_dirty(node->calls)))
+        return enter_unfolded(node, site, sp);
+    arch_increment(&node->calls);
+    frame_push(recorder, frame, function, node->context, 0, sp, site);
+}
+
+__attribute__((aligned(64), hot)) void tha_hook_exit(uintptr_t function)
+{
+    struct recorder *recorder = current;
+    if (UNLIKELY(!gate_is_open(recorder)))
+        return exit_slowly(function, CALLER_SP);
+    struct tha_frame *frame = recorder->top;
+    if (UNLIKELY(frame->scratch_function != function))
+        return exit_unfolded(function, CALLER_SP);
+    frame_pop(recorder, frame);
+}
+
+/* Under our own version, so that a library linked with -ltha cannot bind to libc's empty hooks; and under libc's,
+ * for programs that were linked without us. */
+__asm__(".symver tha_hook_enter, __cyg_profile_func_enter@@THA_1\n"
+        ".symver tha_hook_exit, __cyg_profile_func_exit@@THA_1\n"
+        ".globl tha_hook_enter_of_libc, tha_hook_exit_of_libc\n"
+        ".set tha_hook_enter_of_libc, tha_hook_enter\n"
+        ".set tha_hook_exit_of_libc, tha_hook_exit\n"
+        ".symver tha_hook_enter_of_libc, __cyg_profile_func_enter@" ARCH_GLIBC_BASE_VERSION "\n"
+        ".symver tha_hook_exit_of_libc, __cyg_profile_func_exit@" ARCH_GLIBC_BASE_VERSION "\n");

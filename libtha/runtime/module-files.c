@@ -1,0 +1,219 @@
+#include "runtime/module-files.h"
+
+#include "runtime/directory.h"
+#include "runtime/settings.h"
+#include "runtime/store.h"
+#include "runtime/text.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#define MAX_SEGMENTS 48
+#define NAME_SIZE 32
+
+/* Both ends of the pipe, in one value. */
+#define READ_END(memory_fd) ((memory_fd)&0xffff)
+#define WRITE_END(memory_fd) ((memory_fd) >> 16)
+
+long module_files_open_memory(void)
+{
+    int ends[2] = {0};
+    return SYS(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK) ? -1 : ends[0] | (long)ends[1] << 16;
+}
+
+void module_files_close_memory(long memory_fd)
+{
+    SYS(SYS_close, READ_END(memory_fd));
+    SYS(SYS_close, WRITE_END(memory_fd));
+}
+
+static bool read_memory(long memory_fd, uintptr_t address, void *to, size_t size)
+{
+    return SYS(SYS_write, WRITE_END(memory_fd), address, size) > 0 &&
+           SYS(SYS_read, READ_END(memory_fd), to, size) == (long)size;
+}
+
+static bool read_file(long fd, uint64_t offset, void *to, size_t size)
+{
+    return SYS(SYS_pread64, fd, to, size, offset) == (long)size;
+}
+
+static bool is_elf(const Elf64_Ehdr *header)
+{
+    return string_after((const char *)header->e_ident, ELFMAG) && header->e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+static void read_build_id(long memory_fd, const Elf64_Phdr *segment, struct tha_module_record *record)
+{
+    uint32_t notes[128] = {0};
+    size_t size = MIN(segment->p_filesz, sizeof notes);
+    size_t alignment = segment->p_align == 8 ? 8 : 4;
+    if (!read_memory(memory_fd, record->bias + segment->p_vaddr, notes, size))
+        return;
+    for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
+        const Elf64_Nhdr *note = (const Elf64_Nhdr *)((char *)notes + at);
+        size_t body = ROUND_UP(at + sizeof *note + note->n_namesz, alignment);
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
+            note->n_descsz <= sizeof record->build_id && body + note->n_descsz <= size) {
+            record->build_id_size = note->n_descsz;
+            memcpy(record->build_id, (char *)notes + body, note->n_descsz);
+        }
+        at = ROUND_UP(body + note->n_descsz, alignment);
+    }
+}
+
+bool module_files_read_layout(long memory_fd, uintptr_t start, struct tha_module_record *record)
+{
+    Elf64_Ehdr header = {0};
+    Elf64_Phdr segments[MAX_SEGMENTS] = {0};
+    if (!read_memory(memory_fd, start, &header, sizeof header) || !is_elf(&header) ||
+        header.e_phnum > MAX_SEGMENTS ||
+        !read_memory(memory_fd, start + header.e_phoff, segments, header.e_phnum * sizeof *segments))
+        return false;
+
+    record->start = start;
+    for (const Elf64_Phdr *segment = segments; segment < segments + header.e_phnum; segment++) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (!record->end)
+            record->bias = start - (segment->p_vaddr - segment->p_offset);
+        record->end = record->bias + segment->p_vaddr + segment->p_memsz;
+    }
+    for (const Elf64_Phdr *segment = segments; segment < segments + header.e_phnum; segment++)
+        if (segment->p_type == PT_NOTE)
+            read_build_id(memory_fd, segment, record);
+    return record->end > start;
+}
+
+struct sections {
+    Elf64_Shdr symbols;
+    Elf64_Shdr strings;
+    bool has_dwarf;
+    bool by_clang;
+};
+
+static bool read_section(long fd, const Elf64_Ehdr *header, unsigned index, Elf64_Shdr *section)
+{
+    return index < header->e_shnum &&
+           read_file(fd, header->e_shoff + index * sizeof *section, section, sizeof *section);
+}
+
+static bool find_sections(long fd, struct sections *found)
+{
+    Elf64_Ehdr header = {0};
+    Elf64_Shdr names = {0};
+    Elf64_Shdr section = {0};
+    if (!read_file(fd, 0, &header, sizeof header) || !is_elf(&header) ||
+        !read_section(fd, &header, header.e_shstrndx, &names))
+        return false;
+
+    for (unsigned index = 0; read_section(fd, &header, index, &section); index++) {
+        if (section.sh_type == SHT_SYMTAB || (section.sh_type == SHT_DYNSYM && !found->symbols.sh_type))
+            found->symbols = section;
+        if (section.sh_type != SHT_PROGBITS || section.sh_flags & SHF_ALLOC)
+            continue;
+        char text[1024] = {0};
+        SYS(SYS_pread64, fd, text, NAME_SIZE, names.sh_offset + section.sh_name);
+        found->has_dwarf |= string_equal(text, ".debug_info");
+        size_t size = MIN(section.sh_size, sizeof text);
+        if (string_equal(text, ".comment") && read_file(fd, section.sh_offset, text, size))
+            found->by_clang = bytes_contain(text, size, "clang version");
+    }
+    return found->symbols.sh_type && read_section(fd, &header, found->symbols.sh_link, &found->strings);
+}
+
+static void name_file(char name[NAME_SIZE], const struct module *module, const char *suffix)
+{
+    struct text text = text_in(name, NAME_SIZE);
+    text_add(&text, THA_MODULE_PREFIX);
+    text_add_number(&text, module->id, 10);
+    text_add(&text, suffix);
+}
+
+static bool copy_section(long from, const Elf64_Shdr *section, long to, uint64_t offset)
+{
+    static char buffer[64 * KIB];
+    for (uint64_t done = 0; done < section->sh_size; done += sizeof buffer) {
+        size_t size = MIN(section->sh_size - done, sizeof buffer);
+        if (!read_file(from, section->sh_offset + done, buffer, size) ||
+            write_fully(to, buffer, size, offset + done))
+            return false;
+    }
+    return true;
+}
+
+static void copy_symbols(const struct module *module, long from, const struct sections *sections)
+{
+    struct tha_symbols_header header = {.symbols_size = sections->symbols.sh_size,
+                                        .strings_size = sections->strings.sh_size,
+                                        .only_dynamic = sections->symbols.sh_type == SHT_DYNSYM};
+    memcpy(header.magic, THA_SYMBOLS_MAGIC, sizeof header.magic);
+    if (!store_admit_file(sizeof header + header.symbols_size + header.strings_size))
+        return;
+    char name[NAME_SIZE];
+    name_file(name, module, THA_SYMBOLS_SUFFIX);
+    long to = SYS(SYS_openat, directory_fd(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (to < 0)
+        return;
+    if (!copy_section(from, &sections->symbols, to, sizeof header) ||
+        !copy_section(from, &sections->strings, to, sizeof header + header.symbols_size) ||
+        write_fully(to, &header, sizeof header, 0))
+        SYS(SYS_unlinkat, directory_fd(), name, 0);
+    SYS(SYS_close, to);
+}
+
+/* Overlay file systems show other inode numbers in /proc than in stat, so the build id decides where there is one.
+ */
+static bool is_loaded_file(const struct module *module, long fd, const struct stat *status)
+{
+    const struct tha_module_record *record = module->record;
+    if (status->st_ino == module->inode)
+        return true;
+    char start[4 * KIB] = {0};
+    long size = SYS(SYS_pread64, fd, start, sizeof start, 0);
+    for (long at = 0; record->build_id_size && at + record->build_id_size <= size; at++) {
+        uint32_t same = 0;
+        while (same < record->build_id_size && (uint8_t)start[at + same] == record->build_id[same])
+            same++;
+        if (same == record->build_id_size)
+            return true;
+    }
+    return false;
+}
+
+static bool save_from(struct module *module, const char *path)
+{
+    long fd = SYS(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct stat status = {0};
+    struct sections sections = {0};
+    bool usable =
+        !SYS(SYS_fstat, fd, &status) && is_loaded_file(module, fd, &status) && find_sections(fd, &sections);
+    if (usable) {
+        module->record->file_size = (uint64_t)status.st_size;
+        module->record->file_mtime = (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
+        module->skips_exits = sections.by_clang;
+        copy_symbols(module, fd, &sections);
+    }
+    if (usable && sections.has_dwarf && (uint64_t)status.st_size < settings.max_size / 8 &&
+        store_admit_file((uint64_t)status.st_size)) {
+        char name[NAME_SIZE];
+        name_file(name, module, THA_ELF_SUFFIX);
+        SYS(SYS_linkat, AT_FDCWD, path, directory_fd(), name, AT_SYMLINK_FOLLOW);
+    }
+    SYS(SYS_close, fd);
+    return usable;
+}
+
+void module_files_save(struct module *module)
+{
+    module->examined = true;
+    /* The executable can be read even after it was deleted or replaced. */
+    uintptr_t executable = getauxval(AT_PHDR);
+    if (!save_from(module, module->record->path) && executable >= module->record->start &&
+        executable < module->record->end)
+        save_from(module, "/proc/thread-self/exe");
+}
