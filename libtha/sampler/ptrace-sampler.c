@@ -141,12 +141,6 @@ static void resume(Tracee *tracee, int signal)
     ptrace(tracee->remainder ? PTRACE_SYSCALL : PTRACE_CONT, tracee->tid, NULL, (gsize)signal);
 }
 
-static void mend_and_resume(Tracee *tracee, int signal)
-{
-    tracee->remainder = tha_tracee_mend_call(tracee->tid, signal);
-    resume(tracee, signal);
-}
-
 /* A sample stands for the CPU time since the last, so that waiting for a core or for us adds nothing. */
 static void sample_and_resume(ThaPtraceSampler *sampler, ThaRecorder *recorder, Tracee *tracee)
 {
@@ -158,7 +152,7 @@ static void sample_and_resume(ThaPtraceSampler *sampler, ThaRecorder *recorder, 
     gboolean in_call = FALSE;
     gboolean has_sample = recorder && sample.hits > 0 &&
                           tha_tracee_read(tracee->tid, &snapshot, sampler->stack, sizeof sampler->stack, &in_call);
-    mend_and_resume(tracee, 0);
+    resume(tracee, 0);
 
     /* A thread on its way out of a wait did not use its time there. */
     if (has_sample && !(in_call && tracee->just_woke)) {
@@ -200,20 +194,24 @@ static void handle_stop(ThaPtraceSampler *sampler, ThaRecorder *recorder, Tracee
 
     if (tracee->remainder && signal == SYSCALL_TRAP) {
         tracee->remainder = tha_tracee_advance_remainder(tracee->tid, tracee->remainder);
-        resume(tracee, 0);
+        tracee->just_woke = FALSE;
+        sample_and_resume(sampler, recorder, tracee);
         return;
     }
     if (tracee->remainder)
         tha_tracee_drop_remainder(tracee->tid, g_steal_pointer(&tracee->remainder));
 
-    if (event == 0)
-        mend_and_resume(tracee, signal);
-    else if (event != PTRACE_EVENT_STOP)
+    if (event == 0) {
+        tracee->remainder = tha_tracee_mend_call(tracee->tid, signal);
+        resume(tracee, signal);
+    } else if (event != PTRACE_EVENT_STOP) {
         resume(tracee, 0);
-    else if (signal != SIGTRAP)
+    } else if (signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, tracee->tid, NULL, NULL); /* job control: it stays stopped until SIGCONT */
-    else
+    } else {
+        tracee->remainder = tha_tracee_mend_call(tracee->tid, 0);
         sample_and_resume(sampler, was_interrupted ? recorder : NULL, tracee);
+    }
 }
 
 void tha_ptrace_sampler_handle(ThaPtraceSampler *sampler, ThaRecorder *recorder, guint32 tid, int status)
