@@ -88,7 +88,7 @@ const char *tha_image_get_path(const ThaImage *image)
 /* Ours is the same as every other process's. */
 static int open_vdso(void)
 {
-    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
     if (fd >= 0 && write(fd, header, header->e_shoff + (gsize)header->e_shnum * header->e_shentsize) < 0) {
         close(fd);

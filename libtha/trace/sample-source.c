@@ -122,7 +122,7 @@ static Place step_down(Source *source, ThaThread *thread, Place caller, guint32 
     if (caller.realm == IN_WRAPPER && serves_tracer(module, function))
         return (Place){tracer, caller.context, IN_TRACER};
     /* A module's code without symbols is one function, which would seem to call itself. */
-    if (function == caller.function && !function->symbol)
+    if (!function->symbol && function == caller.function)
         return caller;
     return (Place){function, tha_loader_enter(thread, caller.context, function), IN_PROGRAM};
 }
