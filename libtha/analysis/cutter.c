@@ -24,8 +24,9 @@ struct ThaCutter {
     ThaEventWalk *to_cut; /* and what lies before the cut */
     guint32 *running;     /* for each context: the serial of the last slice in which it has RUN time */
     guint32 serial;
-    GArray *before; /* ThaGrowth for the slice's nodes, then its tallies: what earlier pieces took */
-    GArray *grown;  /* likewise for this piece */
+    guint64 *entries_taken; /* for each context, during one cut */
+    GArray *before;         /* ThaGrowth for the slice's nodes, then its tallies: what earlier pieces took */
+    GArray *grown;          /* likewise for this piece */
     Fraction elapsed;
     Fraction left_over;
     ThaSlice piece;
@@ -47,6 +48,7 @@ void tha_cutter_free(ThaCutter *cutter)
     g_clear_pointer(&cutter->to_end, tha_event_walk_free);
     g_clear_pointer(&cutter->to_cut, tha_event_walk_free);
     g_free(cutter->running);
+    g_free(cutter->entries_taken);
     g_array_unref(cutter->before);
     g_array_unref(cutter->grown);
     g_free(cutter);
@@ -73,6 +75,7 @@ static gboolean open_walks(ThaCutter *self)
 {
     if (!self->running) {
         self->running = g_new0(guint32, self->thread->n_contexts);
+        self->entries_taken = g_new(guint64, self->thread->n_contexts);
         self->to_end = tha_event_walk_new(self->thread, self->cancellable);
         self->to_cut = tha_event_walk_new(self->thread, self->cancellable);
     }
@@ -145,14 +148,18 @@ static Fraction measure_left_over(const ThaCutter *self)
     return left_over.whole ? left_over : self->elapsed;
 }
 
+/* Events name a call's context and not its node, so the nodes of one context take its entries in turn. */
 static ThaGrowth cut_node(const ThaCutter *self, const ThaGrowth *whole)
 {
     const ThaNode *node = &self->thread->nodes[whole->index];
     Fraction entries = {0};
 
-    if (self->exact)
-        entries =
-            (Fraction){self->to_cut->contexts[node->callee].entries, self->to_end->contexts[node->callee].entries};
+    if (self->exact) {
+        guint64 *taken = &self->entries_taken[node->callee];
+        entries.part = tha_excess(self->to_cut->contexts[node->callee].entries, *taken);
+        entries.whole = MIN(tha_excess(self->to_end->contexts[node->callee].entries, *taken), whole->count);
+        *taken += entries.whole;
+    }
     return (ThaGrowth){.count = place(whole->count, entries, measure_owner(self, node->caller))};
 }
 
@@ -189,6 +196,8 @@ const ThaSlice *tha_cutter_cut(ThaCutter *cutter, guint64 time)
 
     if (cutter->exact)
         tha_event_walk_advance(cutter->to_cut, time);
+    for (guint i = 0; cutter->exact && i < slice->n_nodes; i++)
+        cutter->entries_taken[cutter->thread->nodes[slice->nodes[i].index].callee] = 0;
     cutter->elapsed = (Fraction){time - slice->start, slice->end - slice->start};
     cutter->left_over = measure_left_over(cutter);
     for (guint i = 0; i < cutter->before->len; i++) {

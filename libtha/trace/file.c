@@ -6,13 +6,10 @@
 
 int tha_file_open(const char *path, struct stat *status)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-
-    if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
-        return fd;
-    close(fd);
+    if (stat(path, status) != 0)
+        return -1;
     errno = EINVAL;
-    return -1;
+    return S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
 }
 
 gboolean tha_file_read(int fd, void *buffer, gsize size, guint64 offset)

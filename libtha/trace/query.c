@@ -238,9 +238,13 @@ guint8 *tha_query_select_functions(const ThaQuery *query, const ThaTrace *trace,
 
     if (!query->function)
         return memset(g_steal_pointer(&marks), TRUE, trace->n_functions);
-    g_autofree char *in_any_scope = g_strconcat("*::", query->function, NULL);
-    if (mark_functions(query->function, trace, marks) || mark_functions(in_any_scope, trace, marks))
-        return g_steal_pointer(&marks);
+    /* A name that fits nothing as it stands may lack its scope, its template arguments, or both. */
+    static const char *const completions[][2] = {{"", ""}, {"", "<>"}, {"*::", ""}, {"*::", "<>"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(completions); i++) {
+        g_autofree char *pattern = g_strconcat(completions[i][0], query->function, completions[i][1], NULL);
+        if (mark_functions(pattern, trace, marks))
+            return g_steal_pointer(&marks);
+    }
     fail_with_functions(error, query->function, trace);
     return NULL;
 }

@@ -168,8 +168,9 @@ static guint32 count_calls(ThaScript *script, const char *symbol, guint64 calls)
         g_ptr_array_add(symbols, g_strdup(symbol));
     guint64 function = BIAS + (guint64)(index + 1) * FUNCTION_SIZE;
     gboolean recursive = g_array_index(script->nodes, struct tha_node_record, parent).function == function;
-    struct tha_node_record wanted = {
-        function, .context = recursive ? parent : id, .parent = parent, .id = id, .module = 1, .kind = THA_NODE_CALL};
+    struct tha_node_record wanted = {function,         .context = recursive ? parent : id,
+                                     .parent = parent, .id = id,
+                                     .module = 1,      .kind = THA_NODE_CALL};
 
     for (guint i = 1;; i++) {
         if (i == id)
@@ -336,7 +337,8 @@ static void write_file(const ThaBuilder *builder, const char *name, GByteArray *
 {
     g_autofree char *path = g_build_filename(builder->directory, name, NULL);
 
-    g_assert_true(g_file_set_contents_full(path, (char *)bytes->data, bytes->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(
+        g_file_set_contents_full(path, (char *)bytes->data, bytes->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     g_byte_array_unref(bytes);
 }
 

@@ -79,7 +79,8 @@ static void script_thread(Model *model, ThaScript *script, guint thread)
             call.wall = length;
             tha_script_wait(script, call.wait, length, length, 0);
             g_array_append_val(model->calls, call);
-            spend(model, &step, open_calls, call.wait == THA_TALLY_MUTEX ? THA_COST_MUTEX_WAIT : THA_COST_SLEEP, length);
+            spend(model, &step, open_calls, call.wait == THA_TALLY_MUTEX ? THA_COST_MUTEX_WAIT : THA_COST_SLEEP,
+                  length);
         }
         length = random_length(model->random);
         tha_script_run(script, length);
@@ -140,7 +141,8 @@ static gboolean counts_for(const Step *step, guint name, guint hidden, gboolean 
 }
 
 /* `thread` may be THREADS, for all. */
-static ThaCosts expect(const Model *model, ThaRange range, guint thread, guint name, guint hidden, gboolean inclusive)
+static ThaCosts expect(const Model *model, ThaRange range, guint thread, guint name, guint hidden,
+                       gboolean inclusive)
 {
     ThaCosts costs = {0};
 
@@ -241,7 +243,8 @@ static void check_calls(Model *model)
     g_array_sort(model->calls, compare_starts);
     for (guint i = 0; i < model->calls->len; i++) {
         const Call *call = &g_array_index(model->calls, Call, i);
-        if (call->wall < query.min_time || call->start >= query.range.to || call->start + call->wall <= query.range.from)
+        if (call->wall < query.min_time || call->start >= query.range.to ||
+            call->start + call->wall <= query.range.from)
             continue;
         g_assert_cmpuint(count, <, calls->len);
         const ThaCall *found = &g_array_index(calls, ThaCall, count++);
