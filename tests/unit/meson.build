@@ -4,6 +4,7 @@ unit_tests = [
   'profile',
   'trace',
   'trace-model',
+  'tables',
 ]
 
 trace_builder = static_library('trace-builder', '../support/trace-builder.c', dependencies: core_dep)
