@@ -1,7 +1,7 @@
 /* Hand-overs: the moments at which one thread let another go on. */
 #pragma once
 
-#include "trace/query.h"
+#include "analysis/sync-log.h"
 
 typedef enum {
     THA_HANDOVER_CREATE,
@@ -19,7 +19,7 @@ typedef struct {
     guint32 to_context;
     guint64 from_time;
     guint64 to_time; /* not before from_time */
-    guint64 waited;  /* how long `to` had waited by then */
+    guint64 waited;  /* how long `to` had waited for the object by then */
 } ThaHandover;
 
 /* "create", "release", "wake" or "join". */
@@ -27,3 +27,9 @@ const char *tha_handover_kind_get_name(ThaHandoverKind kind);
 
 /* Every ThaHandover that the events show, by to_time. Of a flood of short waits they show only some. */
 GArray *tha_handovers_list(const ThaTrace *trace, GCancellable *cancellable, GError **error);
+
+/* The hand-over that ended one of a thread's waits. FALSE if no other thread is known to have ended it. */
+gboolean tha_handover_find(const ThaSyncLog *log, const ThaThread *thread, const ThaSyncWait *wait,
+                           ThaHandover *handover);
+/* The one that started a thread. FALSE if its creator was not seen. */
+gboolean tha_handover_find_creation(const ThaThread *thread, ThaHandover *handover);

@@ -17,5 +17,6 @@ typedef struct {
 } ThaPath;
 
 ThaPath *tha_path_new(const ThaTrace *trace, GCancellable *cancellable, GError **error);
+ThaPath *tha_path_new_from_log(const ThaTrace *trace, const ThaSyncLog *log);
 void tha_path_free(ThaPath *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaPath, tha_path_free)

@@ -4,9 +4,9 @@
 #include <glib.h>
 
 /* The index of the first element whose guint64 at `offset` is later than `time`, or the array's length. */
-static inline guint tha_time_search(GArray *array, gsize offset, guint64 time)
+static inline guint tha_time_search(const GArray *array, gsize offset, guint64 time)
 {
-    gsize size = g_array_get_element_size(array);
+    gsize size = g_array_get_element_size((GArray *)array);
     guint low = 0, high = array->len;
 
     while (low < high) {

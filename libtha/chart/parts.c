@@ -195,13 +195,7 @@ void tha_draw_time_axis(ThaChart *chart, double label_y)
 
 const char *tha_state_title(ThaCost state)
 {
-    guint i = 0;
-
-    if (state == THA_COST_CPU)
-        return "Running";
-    while (tha_metric_at(i)->costs != 1U << state)
-        i++;
-    return tha_metric_at(i)->title;
+    return state == THA_COST_CPU ? "Running" : tha_metric_for_cost(state)->title;
 }
 
 static double sum_states(const guint64 *times)

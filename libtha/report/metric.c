@@ -131,6 +131,15 @@ const ThaMetric *tha_metric_at(guint index)
     return &get_catalogue()->all[index];
 }
 
+const ThaMetric *tha_metric_for_cost(ThaCost cost)
+{
+    const ThaMetric *metric = tha_metric_at(0);
+
+    while (metric->costs != 1U << cost)
+        metric++;
+    return metric;
+}
+
 const ThaMetric *tha_metric_find(const char *key, GError **error)
 {
     const Catalogue *catalogue = get_catalogue();

@@ -41,6 +41,9 @@ struct ThaMetric {
 guint tha_metric_count(void);
 const ThaMetric *tha_metric_at(guint index);
 
+/* The plain metric that is just this cost, which is a state. */
+const ThaMetric *tha_metric_for_cost(ThaCost cost);
+
 /* In any letter case. NULL, with THA_ERROR_USAGE that lists the keys, if there is none. `error` may be NULL. */
 const ThaMetric *tha_metric_find(const char *key, GError **error);
 

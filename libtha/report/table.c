@@ -103,6 +103,12 @@ void tha_table_keep(ThaTable *table, gpointer data, GDestroyNotify destroy)
     g_array_append_val(table->kept, kept);
 }
 
+void tha_table_set_data(ThaTable *table, gpointer data, GDestroyNotify destroy)
+{
+    table->data = data;
+    tha_table_keep(table, data, destroy);
+}
+
 guint tha_table_add_columns(ThaTable *table, const ThaColumn *columns, guint count)
 {
     for (guint i = 0; i < count; i++) {

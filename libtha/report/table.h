@@ -76,6 +76,9 @@ ThaTable *tha_table_new_over(const char *title, GArray *items,
 /* Frees `data` with the table. */
 void tha_table_keep(ThaTable *table, gpointer data, GDestroyNotify destroy);
 
+/* The same, and makes it what tha_table_data gives. */
+void tha_table_set_data(ThaTable *table, gpointer data, GDestroyNotify destroy);
+
 /* Columns are copied and numbered from 0 in order. Returns the first one's number. */
 guint tha_table_add_columns(ThaTable *table, const ThaColumn *columns, guint count);
 

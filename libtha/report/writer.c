@@ -77,7 +77,7 @@ void tha_writer_printf(ThaWriter *writer, ThaStyle style, const char *format, ..
         tha_writer_style(writer, THA_STYLE_PLAIN);
 }
 
-void tha_writer_paragraph(ThaWriter *writer, ThaStyle style, const char *format, ...)
+void tha_writer_indented(ThaWriter *writer, ThaStyle style, guint indent, const char *format, ...)
 {
     va_list arguments;
 
@@ -87,7 +87,8 @@ void tha_writer_paragraph(ThaWriter *writer, ThaStyle style, const char *format,
 
     g_autofree char *safe = tha_text_safe(text);
     tha_writer_style(writer, style);
-    tha_text_append_wrapped(writer->buffer, safe, 0, writer->width);
+    tha_text_append_spaces(writer->buffer, indent);
+    tha_text_append_wrapped(writer->buffer, safe, indent, writer->width);
     g_string_truncate(writer->buffer, writer->buffer->len - 1);
     tha_writer_style(writer, THA_STYLE_PLAIN);
     g_string_append_c(writer->buffer, '\n');

@@ -52,7 +52,9 @@ void tha_writer_style(ThaWriter *writer, ThaStyle style);
 void tha_writer_printf(ThaWriter *writer, ThaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* The same as whole lines, broken at spaces to fit. */
-void tha_writer_paragraph(ThaWriter *writer, ThaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void tha_writer_indented(ThaWriter *writer, ThaStyle style, guint indent, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define tha_writer_paragraph(writer, style, ...) tha_writer_indented(writer, style, 0, __VA_ARGS__)
 
 /* Appends a value for people, right-aligned in `width` columns. */
 void tha_writer_value(ThaWriter *writer, ThaValue value, ThaUnit unit, guint width);
