@@ -107,9 +107,9 @@ def test_an_instrumented_program_keeps_its_counts():
 def test_top_symbols_and_size_against_perf(tmp_path):
     need_perf()
     source = Path(__file__).resolve().parents[1] / "bench/programs/image.c"
-    command = [compile_program(source, flags=["-lm"], instrument=False, link=False), 2500]
+    command = [compile_program(source, flags=["-lm"], instrument=False, link=False), 1700]
     trace = sampled("perf", *command)
-    run("perf", "record", "-e", "cpu-clock", "-F", 1009, "--call-graph", "dwarf", "--no-buildid-cache", "--", *command)
+    run(*"perf record -e cpu-clock -F 1009 --call-graph dwarf --no-buildid-cache -o perf.data".split(), *command)
     theirs = Counter(line.split()[1] for line in run("perf", "script", "-G", "-F", "ip,sym").stdout.splitlines())
     ours = {row["symbol"]: row["pct"] for row in section("Module_Symbol", trace)}
 

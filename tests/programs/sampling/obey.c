@@ -2,6 +2,7 @@
  * got: they queue, so none can hide behind another. */
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "burn.h"
 
@@ -22,8 +23,9 @@ static void count(int number)
 
 static void acknowledge(int number)
 {
-    printf("%d\n", signals * (number == SIGRTMAX));
-    fflush(stdout);
+    char answer[] = {'0' + signals, '\n'};
+    if (write(STDOUT_FILENO, answer, sizeof answer) < 0)
+        _exit(number);
 }
 
 int main(void)
