@@ -20,6 +20,8 @@ core_sources += files(
   'handovers.c',
   'holds.c',
   'imbalance.c',
+  'lane-calls.c',
+  'lane-states.c',
   'locks.c',
   'namer.c',
   'parallelism.c',

@@ -1,9 +1,13 @@
 #include "cli/commands.h"
 
+#include "cli/pictures.h"
 #include "cli/record.h"
 
 /* Those that are not just a report, in the order of `tha --help`. */
 static const ThaCommand *const others[] = {
+    &tha_graph_command,
+    &tha_timeline_command,
+    &tha_flame_command,
     &tha_record_command,
     &tha_control_command,
     NULL,

@@ -7,6 +7,7 @@ cli_sources = files(
   'invocation.c',
   'main.c',
   'options.c',
+  'pictures.c',
   'progress.c',
   'record.c',
   'recording.c',
