@@ -1,6 +1,7 @@
 libtha_include = include_directories('.')
 
 subdir('runtime')
+subdir('linking')
 if get_option('runtime_only')
   subdir_done()
 endif

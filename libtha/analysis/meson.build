@@ -1,5 +1,6 @@
 core_sources += files(
   'activity.c',
+  'advice.c',
   'attribution.c',
   'blame.c',
   'blocking.c',
@@ -7,6 +8,7 @@ core_sources += files(
   'call-reader.c',
   'calls.c',
   'charges.c',
+  'comparison.c',
   'costs.c',
   'cutter.c',
   'cycles.c',
@@ -24,6 +26,7 @@ core_sources += files(
   'lane-states.c',
   'locks.c',
   'namer.c',
+  'overhead.c',
   'parallelism.c',
   'path-times.c',
   'path.c',

@@ -10,11 +10,15 @@ typedef struct {
     const ThaFunction *function;
     guint64 calls;
     guint64 overhead; /* its calls times the cost of the hooks, as the runtime measured that */
-    guint64 cpu;      /* its own, without the overhead */
+    guint64 cpu;      /* with its callees', without the overhead */
 } ThaFunctionOverhead;
 
-/* The [tracer] row's share of the CPU time of the profile's threads, from 0 to 1. */
+/* Tracing's share of the CPU time of the profile's threads, from 0 to 1: the [tracer] row, or the sum of the
+ * functions' overheads if that is more. */
 double tha_overhead_get_share(const ThaProfile *profile);
 
 /* A ThaFunctionOverhead for each function that was called, the costliest first. */
 GArray *tha_overhead_list(const ThaProfile *profile);
+
+/* The calls that have no entry and exit records. */
+guint64 tha_overhead_count_folded_calls(const ThaProfile *profile);

@@ -1,16 +1,16 @@
 #include "cli/commands.h"
 
+#include "cli/cc.h"
+#include "cli/diff.h"
+#include "cli/export.h"
 #include "cli/pictures.h"
 #include "cli/record.h"
 
 /* Those that are not just a report, in the order of `tha --help`. */
 static const ThaCommand *const others[] = {
-    &tha_graph_command,
-    &tha_timeline_command,
-    &tha_flame_command,
-    &tha_record_command,
-    &tha_control_command,
-    NULL,
+    &tha_diff_command,  &tha_graph_command,  &tha_timeline_command,
+    &tha_flame_command, &tha_record_command, &tha_control_command,
+    &tha_cc_command,    &tha_export_command, NULL,
 };
 
 static gboolean run_report(ThaInvocation *invocation, GError **error)

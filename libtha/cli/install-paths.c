@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static gboolean holds_runtime(const char *directory)
+static gboolean holds(const char *directory, const char *file)
 {
-    g_autofree char *path = g_build_filename(directory, THA_RUNTIME_SONAME, NULL);
+    g_autofree char *path = g_build_filename(directory, file, NULL);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
@@ -35,22 +35,37 @@ char *tha_install_find_viewer(void)
     return g_find_program_in_path("tha-gui");
 }
 
-char *tha_install_find_runtime_dir(GError **error)
+/* `in_build` is relative to the executable, and `in_prefix` to the prefix. */
+static char *find_dir_of(const char *file, const char *in_build, const char *in_prefix, GError **error)
 {
     g_autofree char *bin_dir = find_bin_dir(error);
     if (!bin_dir)
         return NULL;
 
-    g_autofree char *built = g_canonicalize_filename("../runtime", bin_dir);
-    if (holds_runtime(built))
+    g_autofree char *built = g_canonicalize_filename(in_build, bin_dir);
+    if (holds(built, file))
         return g_steal_pointer(&built);
 
     g_autofree char *prefix = find_prefix(bin_dir);
-    g_autofree char *installed = g_canonicalize_filename(THA_LIBDIR, prefix);
-    if (holds_runtime(installed))
+    g_autofree char *installed = g_canonicalize_filename(in_prefix, prefix);
+    if (holds(installed, file))
         return g_steal_pointer(&installed);
 
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s is not in %s; install tha again", THA_RUNTIME_SONAME,
-                installed);
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s is not in %s; install tha again", file, installed);
     return NULL;
+}
+
+char *tha_install_find_runtime_dir(GError **error)
+{
+    return find_dir_of(THA_RUNTIME_SONAME, "../runtime", THA_LIBDIR, error);
+}
+
+char *tha_install_find_include_dir(GError **error)
+{
+    return find_dir_of("tha.h", "../linking", THA_INCLUDEDIR, error);
+}
+
+char *tha_install_find_preloader_dir(GError **error)
+{
+    return find_dir_of(THA_PRELOADER_ARCHIVE, "../linking", THA_LIBDIR, error);
 }

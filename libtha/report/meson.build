@@ -1,10 +1,13 @@
 core_sources += files(
+  'advise.c',
   'blame.c',
   'blocking.c',
   'calls.c',
   'choice.c',
   'columns.c',
   'cost-table.c',
+  'diff-scale.c',
+  'diff.c',
   'finding-text.c',
   'function-report.c',
   'function.c',

@@ -1,3 +1,4 @@
+#include "report/advise.h"
 #include "report/blocking.h"
 #include "report/calls.h"
 #include "report/function.h"
@@ -10,10 +11,23 @@
 
 /* In the order of `tha --help`. The first is what `tha` alone shows where there is no display. */
 const ThaReport *const tha_reports[] = {
-    &tha_summary_report,  &tha_prof_report,    &tha_gprof_report,  &tha_tree_report,
-    &tha_function_report, &tha_metrics_report, &tha_sorted_report, &tha_graph_report,
-    &tha_calls_report,    &tha_locks_report,   &tha_blame_report,  &tha_path_report,
-    &tha_stacks_report,   &tha_io_report,      &tha_tprof_report,  NULL,
+    &tha_summary_report,
+    &tha_prof_report,
+    &tha_gprof_report,
+    &tha_tree_report,
+    &tha_function_report,
+    &tha_metrics_report,
+    &tha_sorted_report,
+    &tha_graph_report,
+    &tha_calls_report,
+    &tha_locks_report,
+    &tha_blame_report,
+    &tha_path_report,
+    &tha_stacks_report,
+    &tha_io_report,
+    &tha_tprof_report,
+    &tha_advise_report,
+    NULL,
 };
 
 const ThaReport *tha_report_find(const char *name)

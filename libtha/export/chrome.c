@@ -1,0 +1,303 @@
+/* Chrome's trace event JSON, for Perfetto and speedscope: a track of nested calls and waits for each thread, a
+ * second for its samples, and a flow for each hand-over. */
+
+#include "analysis/calls.h"
+#include "analysis/handovers.h"
+#include "export/export.h"
+#include "report/columns.h"
+#include "report/text.h"
+#include "trace/events.h"
+
+/* Above Linux's PID_MAX_LIMIT, so never a real id. */
+#define FIRST_SPARE_ID ((1U << 22) + 1)
+
+typedef struct {
+    guint32 pid;
+    guint32 tid;
+} Track;
+
+/* A slice that later ones may nest in. */
+typedef struct {
+    guint64 start;
+    guint64 end;
+    guint depth;
+} Slice;
+
+typedef struct {
+    Track track;
+    GArray *open; /* of Slice, outermost first; NULL if the thread is not exported */
+} Lane;
+
+typedef struct {
+    const ThaExport *export;
+    GString *out;
+    Lane *lanes; /* by ThaThread.index */
+    GHashTable *pids;
+    GHashTable *tids;
+    guint32 spare_id;
+    const char *separator;
+    GError **error;
+    gboolean failed;
+} Chrome;
+
+/* Hosts, execs and later threads reuse ids, but a viewer would merge their tracks. */
+static guint32 claim_id(Chrome *chrome, GHashTable *taken, guint32 id)
+{
+    return id != 0 && g_hash_table_add(taken, GUINT_TO_POINTER(id)) ? id : chrome->spare_id++;
+}
+
+static void append_time(GString *out, const char *key, guint64 ns)
+{
+    g_string_append_printf(out, ",\"%s\":%" G_GUINT64_FORMAT ".%03u", key, ns / 1000, (guint)(ns % 1000));
+}
+
+static void begin_event(Chrome *chrome, char phase, Track track, const char *name)
+{
+    g_string_append_printf(chrome->out, "%s{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"name\":", chrome->separator,
+                           phase, track.pid, track.tid);
+    tha_text_append_json(chrome->out, name);
+    chrome->separator = ",\n";
+}
+
+static gboolean end_event(Chrome *chrome)
+{
+    g_string_append_c(chrome->out, '}');
+    chrome->failed = chrome->failed || !tha_export_continue(chrome->export, chrome->error);
+    return !chrome->failed;
+}
+
+static void write_name(Chrome *chrome, Track track, const char *kind, const char *name)
+{
+    begin_event(chrome, 'M', track, kind);
+    g_string_append(chrome->out, ",\"args\":{\"name\":");
+    tha_text_append_json(chrome->out, name);
+    g_string_append_c(chrome->out, '}');
+    end_event(chrome);
+}
+
+static void begin_slice(Chrome *chrome, Track track, const char *category, const char *name, Slice slice)
+{
+    begin_event(chrome, 'X', track, name);
+    g_string_append_printf(chrome->out, ",\"cat\":\"%s\"", category);
+    append_time(chrome->out, "ts", slice.start);
+    append_time(chrome->out, "dur", slice.end - slice.start);
+}
+
+/* ---- Tracks ---- */
+
+static void open_lane(Chrome *chrome, const ThaThread *thread, guint32 pid)
+{
+    const ThaProfile *profile = chrome->export->profile;
+    Lane *lane = &chrome->lanes[thread->index];
+    lane->track = (Track){pid, claim_id(chrome, chrome->tids, thread->tid)};
+    write_name(chrome, lane->track, "thread_name", thread->name);
+
+    Slice life = {.start = MAX(thread->start, profile->range.from)};
+    life.end = MAX(life.start, MIN(thread->end, profile->range.to));
+    lane->open = g_array_new(FALSE, FALSE, sizeof(Slice));
+    g_array_append_val(lane->open, life);
+    begin_slice(chrome, lane->track, "thread", profile->trace->root->name, life);
+    end_event(chrome);
+}
+
+static void open_lanes(Chrome *chrome, const ThaProcessCosts *costs)
+{
+    const ThaProcess *process = costs->process;
+    guint32 pid = claim_id(chrome, chrome->pids, process->pid);
+    g_autofree char *name = process->rank >= 0
+                                ? g_strdup_printf("%s, rank %d on %s", process->name, process->rank, process->host)
+                                : g_strdup(process->name);
+    write_name(chrome, (Track){pid, 0}, "process_name", name);
+    for (guint i = 0; i < costs->n_threads; i++)
+        open_lane(chrome, costs->threads[i]->thread, pid);
+}
+
+/* ---- Calls and waits ---- */
+
+/* Viewers drop slices that overlap without nesting, as one with an estimated start can. */
+static Slice nest(GArray *open, const ThaCall *call)
+{
+    Slice slice = {call->start, call->start + call->wall, call->depth + 1};
+    const Slice *parent = &g_array_index(open, Slice, open->len - 1);
+    for (; open->len > 1 && (parent->depth >= slice.depth || parent->end <= slice.start); parent--) {
+        slice.start = MAX(slice.start, parent->end);
+        open->len--;
+    }
+    slice.start = CLAMP(slice.start, parent->start, parent->end);
+    slice.end = CLAMP(slice.end, slice.start, parent->end);
+    g_array_append_val(open, slice);
+    return slice;
+}
+
+static const char *wait_name(enum tha_tally_kind kind)
+{
+    guint32 cost = 1U << tha_cost_for_tally_kind(kind);
+    guint index = 0;
+    while (tha_metric_at(index)->costs != cost)
+        index++;
+    return tha_metric_at(index)->key;
+}
+
+static void append_wait_details(Chrome *chrome, const ThaCall *call)
+{
+    const ThaObject *object = tha_process_get_object(call->thread->process, call->object);
+    if (object) {
+        g_string_append(chrome->out, ",\"on\":");
+        tha_text_append_json(chrome->out, object->name);
+    }
+    if (call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE)
+        g_string_append_printf(chrome->out, ",\"bytes\":%" G_GUINT64_FORMAT, call->amount);
+}
+
+static gboolean write_call(const ThaCall *call, gpointer data)
+{
+    Chrome *chrome = data;
+    const Lane *lane = &chrome->lanes[call->thread->index];
+    if (!lane->open)
+        return TRUE;
+    gboolean is_wait = call->wait != THA_TALLY_UNUSED;
+    const char *name = is_wait ? wait_name(call->wait) : tha_export_get_name(chrome->export, call->function);
+    begin_slice(chrome, lane->track, is_wait ? "wait" : "call", name, nest(lane->open, call));
+    g_string_append_printf(chrome->out, ",\"args\":{\"cpu_ns\":%" G_GUINT64_FORMAT, call->cpu);
+    if (is_wait)
+        append_wait_details(chrome, call);
+    if (call->flags & THA_CALL_ESTIMATED)
+        g_string_append(chrome->out, ",\"estimated\":true");
+    if (call->flags & THA_CALL_OPEN)
+        g_string_append(chrome->out, ",\"unfinished\":true");
+    g_string_append_c(chrome->out, '}');
+    return end_event(chrome);
+}
+
+/* ---- Samples ---- */
+
+typedef struct {
+    Chrome *chrome;
+    const ThaBreakdown *breakdown;
+    Track track;
+    GArray *starts; /* of the open frames below the root, outermost first */
+    guint32 top;    /* the innermost open context */
+} SampleTrack;
+
+static void close_frame(SampleTrack *samples, guint64 end)
+{
+    const ThaContextCosts *context = &samples->breakdown->contexts[samples->top];
+    Slice slice = {.start = g_array_index(samples->starts, guint64, --samples->starts->len), .end = end};
+    begin_slice(samples->chrome, samples->track, "sample",
+                tha_export_get_name(samples->chrome->export, context->function), slice);
+    end_event(samples->chrome);
+    samples->top = context->parent;
+}
+
+/* Frames that the new stack shares with the open one stay open. */
+static void move_to(SampleTrack *samples, guint32 target, guint64 time)
+{
+    const ThaContextCosts *contexts = samples->breakdown->contexts;
+    while (target < samples->top || target >= contexts[samples->top].end)
+        close_frame(samples, time);
+    while (samples->starts->len < contexts[target].depth)
+        g_array_append_val(samples->starts, time);
+    samples->top = target;
+}
+
+static void write_samples(Chrome *chrome, const ThaBreakdown *breakdown)
+{
+    const ThaThread *thread = breakdown->thread;
+    if (thread->n_samples == 0 || thread->instrumented)
+        return;
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint64));
+    SampleTrack samples = {
+        chrome, breakdown, {chrome->lanes[thread->index].track.pid, chrome->spare_id++}, starts, 0};
+    g_autofree char *name = g_strdup_printf("%s (samples)", thread->name);
+    write_name(chrome, samples.track, "thread_name", name);
+
+    ThaRange range = chrome->export->profile->range;
+    guint64 end = range.from;
+    for (gsize i = 0; i < thread->n_samples && !chrome->failed; i++) {
+        const ThaSample *sample = &thread->samples[i];
+        if (sample->time < range.from || sample->time > range.to)
+            continue;
+        /* A sample stands for the time before it. A gap of under another period is jitter, not a rest. */
+        if (sample->time > end + 2 * (guint64)sample->cpu) {
+            move_to(&samples, 0, end);
+            end = sample->time - sample->cpu;
+        }
+        move_to(&samples, tha_breakdown_map_context(breakdown, sample->context), end);
+        end = sample->time;
+    }
+    move_to(&samples, 0, end);
+}
+
+/* ---- Marks and hand-overs ---- */
+
+static void write_marks(Chrome *chrome, const ThaThread *thread)
+{
+    ThaRange range = chrome->export->profile->range;
+    g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new(thread, range.from, THA_EVENT_BIT(THA_EVENT_MARK));
+    const ThaEvent *event = NULL;
+    while (!chrome->failed && (event = tha_event_cursor_next(cursor)) && event->time <= range.to) {
+        const ThaObject *label = tha_process_get_object(thread->process, event->object);
+        begin_event(chrome, 'i', chrome->lanes[thread->index].track, label ? label->name : "mark");
+        g_string_append(chrome->out, ",\"cat\":\"mark\",\"s\":\"t\"");
+        append_time(chrome->out, "ts", event->time);
+        end_event(chrome);
+    }
+}
+
+static void write_flow_end(Chrome *chrome, const ThaHandover *handover, guint id, gboolean start)
+{
+    const ThaThread *thread = start ? handover->from : handover->to;
+    begin_event(chrome, start ? 's' : 'f', chrome->lanes[thread->index].track,
+                tha_handover_kind_get_name(handover->kind));
+    g_string_append_printf(chrome->out, ",\"cat\":\"handover\",\"id\":%u,\"bp\":\"e\"", id);
+    append_time(chrome->out, "ts", start ? handover->from_time : handover->to_time);
+    end_event(chrome);
+}
+
+static gboolean write_flows(Chrome *chrome)
+{
+    const ThaProfile *profile = chrome->export->profile;
+    g_autoptr(GArray) handovers = tha_handovers_list(profile->trace, chrome->export->cancellable, chrome->error);
+    for (guint i = 0; handovers && i < handovers->len && !chrome->failed; i++) {
+        const ThaHandover *handover = &g_array_index(handovers, ThaHandover, i);
+        if (chrome->lanes[handover->from->index].open && chrome->lanes[handover->to->index].open &&
+            handover->from_time >= profile->range.from && handover->to_time <= profile->range.to) {
+            write_flow_end(chrome, handover, i + 1, TRUE);
+            write_flow_end(chrome, handover, i + 1, FALSE);
+        }
+    }
+    return handovers && !chrome->failed;
+}
+
+static gboolean write_events(Chrome *chrome)
+{
+    const ThaExport *export = chrome->export;
+    const ThaProfile *profile = export->profile;
+    for (guint i = 0; i < profile->n_processes; i++)
+        open_lanes(chrome, &profile->processes[i]);
+    for (guint i = 0; i < profile->n_threads; i++) {
+        write_samples(chrome, profile->threads[i]);
+        write_marks(chrome, profile->threads[i]->thread);
+    }
+    return !chrome->failed &&
+           tha_calls_foreach(profile->trace, export->query, write_call, chrome, export->cancellable,
+                             chrome->error) &&
+           !chrome->failed && write_flows(chrome);
+}
+
+gboolean tha_export_chrome(const ThaExport *export, GError **error)
+{
+    guint n_lanes = export->profile->trace->n_threads;
+    g_autofree Lane *lanes = g_new0(Lane, n_lanes);
+    g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) tids = g_hash_table_new(NULL, NULL);
+    Chrome chrome = {export, export->writer->buffer, lanes, pids, tids, FIRST_SPARE_ID, "", error, FALSE};
+
+    g_string_append(chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    gboolean written = write_events(&chrome);
+    g_string_append(chrome.out, "\n]}\n");
+
+    for (guint i = 0; i < n_lanes; i++)
+        g_clear_pointer(&lanes[i].open, g_array_unref);
+    return written;
+}
