@@ -112,21 +112,6 @@ void tha_legend_draw(ThaChart *chart, const GArray *legend)
     flow_legend(chart, legend, chart->height - tha_legend_height(chart, legend));
 }
 
-ThaFormatted tha_format_tick(ThaUnit unit, double number)
-{
-    ThaFormatted formatted = tha_format(unit, number);
-    char *point = strchr(formatted.text, '.');
-
-    if (point) {
-        char *rest = point + 1 + strspn(point + 1, "0123456789"), *end = rest;
-
-        while (end[-1] == '0')
-            end--;
-        memmove(end == point + 1 ? point : end, rest, strlen(rest) + 1);
-    }
-    return formatted;
-}
-
 ThaScale tha_scale_new(ThaBox box, ThaUnit unit, double highest)
 {
     if (highest <= 0)

@@ -49,8 +49,6 @@ ThaScale tha_scale_new(ThaBox box, ThaUnit unit, double highest);
 double tha_scale_y(const ThaScale *scale, double value);
 /* Grid lines across its box, and labels to the left. */
 void tha_draw_scale(ThaChart *chart, const ThaScale *scale);
-/* As tha_format, without zeros at the end of the decimals. */
-ThaFormatted tha_format_tick(ThaUnit unit, double number);
 /* Grid lines down the plot at round times, with their labels in the axis's height from `label_y`. */
 void tha_draw_time_axis(ThaChart *chart, double label_y);
 

@@ -2,6 +2,7 @@
 
 #define BIT(cost) (1U << THA_COST_##cost)
 #define SYNC_COSTS ((2U << THA_COST_LAST_SYNC) - (1U << THA_COST_FIRST_SYNC))
+#define WAIT_COSTS ((2U << THA_COST_LAST_STATE) - (2U << THA_COST_CPU))
 #define SYNC_STATE (THA_METRIC_STATE | THA_METRIC_SYNC)
 #define IO_COSTS (BIT(READ_BYTES) | BIT(READ_OPS) | BIT(WRITE_BYTES) | BIT(WRITE_OPS))
 
@@ -48,6 +49,8 @@ static const struct {
     {"sleep", "Sleep", THA_UNIT_TIME, BIT(SLEEP), THA_METRIC_STATE, "Time suspended in sleeps."},
     {"other_wait", "Other wait", THA_UNIT_TIME, BIT(OTHER_WAIT), THA_METRIC_STATE,
      "Time off the processor for any other reason: waiting for a core, page faults, calls that are not seen."},
+    {"off_cpu", "Off CPU", THA_UNIT_TIME, WAIT_COSTS, 0,
+     "Time off the processor: all the waits and sleeps together."},
     {"read_bytes", "Read bytes", THA_UNIT_BYTES, BIT(READ_BYTES), 0, "Bytes that system calls read."},
     {"read_ops", "Read ops", THA_UNIT_COUNT, BIT(READ_OPS), 0, "System calls that read."},
     {"write_bytes", "Write bytes", THA_UNIT_BYTES, BIT(WRITE_BYTES), 0, "Bytes that system calls wrote."},
@@ -65,6 +68,7 @@ static const struct {
 typedef struct {
     ThaMetric all[G_N_ELEMENTS(definitions) * MOST_FORMS];
     const char *keys[G_N_ELEMENTS(definitions) * MOST_FORMS + 1];
+    const ThaMetric *by_cost[THA_COSTS];
     guint count;
 } Catalogue;
 
@@ -89,6 +93,8 @@ static void add_pair(Catalogue *catalogue, ThaMetric metric)
 static void add_forms(Catalogue *catalogue, ThaMetric metric)
 {
     metric.base = &catalogue->all[catalogue->count];
+    if (__builtin_popcount(metric.costs) == 1)
+        catalogue->by_cost[__builtin_ctz(metric.costs)] = metric.base;
     add_pair(catalogue, metric);
     if (metric.costs == BIT(CPU)) {
         add_pair(catalogue, (ThaMetric){"cpu_pct", "CPU %", THA_UNIT_PERCENT, "Share of the program's CPU time.",
@@ -133,11 +139,7 @@ const ThaMetric *tha_metric_at(guint index)
 
 const ThaMetric *tha_metric_for_cost(ThaCost cost)
 {
-    const ThaMetric *metric = tha_metric_at(0);
-
-    while (metric->costs != 1U << cost)
-        metric++;
-    return metric;
+    return get_catalogue()->by_cost[cost];
 }
 
 const ThaMetric *tha_metric_find(const char *key, GError **error)

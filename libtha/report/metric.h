@@ -41,9 +41,6 @@ struct ThaMetric {
 guint tha_metric_count(void);
 const ThaMetric *tha_metric_at(guint index);
 
-/* The plain metric that is just this cost, which is a state. */
-const ThaMetric *tha_metric_for_cost(ThaCost cost);
-
 /* In any letter case. NULL, with THA_ERROR_USAGE that lists the keys, if there is none. `error` may be NULL. */
 const ThaMetric *tha_metric_find(const char *key, GError **error);
 
@@ -52,6 +49,9 @@ GPtrArray *tha_metric_select(const ThaQuery *query, const char *fallback, GError
 
 /* For what shows one amount both with and without callees: the plain form of the query's one metric. */
 const ThaMetric *tha_metric_select_plain(const ThaQuery *query, const char *fallback, GError **error);
+
+/* The plain metric that is just this cost. */
+const ThaMetric *tha_metric_for_cost(ThaCost cost);
 
 /* KEY_incl for KEY, or itself. */
 const ThaMetric *tha_metric_inclusive(const ThaMetric *metric);

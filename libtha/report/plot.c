@@ -98,12 +98,11 @@ static void write_area(const Plot *plot, guint column)
 
     for (guint line = plot->height; line-- > 0;) {
         gboolean labelled = line + 1 == plot->height || line + 1 == plot->height / 2;
-        ThaValue label = labelled ? tha_value_real(top * (line + 1) / plot->height) : THA_BLANK;
+        ThaFormatted label = tha_format_tick(unit_of(plot, column), top * (line + 1) / plot->height);
         guint blanks = 0;
 
-        tha_writer_style(writer, THA_STYLE_DIM);
-        tha_writer_value(writer, label, unit_of(plot, column), LABEL_WIDTH);
-        g_string_append(writer->buffer, labelled ? " ┤" : " │");
+        tha_writer_printf(writer, THA_STYLE_DIM, "%*s %s", LABEL_WIDTH, labelled ? label.text : "",
+                          labelled ? "┤" : "│");
         tha_writer_style(writer, THA_STYLE_SERIES + (column - 1) % THA_STYLE_SERIES_COUNT);
         for (guint x = 0; x < plot->width; x++) {
             long eighths = lround(8 * (value_at(plot, column, x) / top * plot->height - line));

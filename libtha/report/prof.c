@@ -228,19 +228,7 @@ static void add_spread(ThaTable *table, const ThaQuery *query, const ThaMetric *
 #define IF_ANY (THA_COLUMN_OPTIONAL | THA_COLUMN_MINOR)
 
 static const ThaShownMetric function_metrics[] = {
-    {"calls", THA_COLUMN_OPTIONAL},
-    {"samples", THA_COLUMN_OPTIONAL},
-    {"cpu_incl", THA_COLUMN_MINOR},
-    {"sync_wait", IF_ANY},
-    {"wall_incl", THA_COLUMN_MINOR},
-    {"read_wait", IF_ANY},
-    {"write_wait", IF_ANY},
-    {"poll_wait", IF_ANY},
-    {"sleep", IF_ANY},
-    {"other_wait", IF_ANY},
-    {"allocs", IF_ANY},
-    {"alloc_bytes", IF_ANY},
-    {0},
+    {"wall_incl", THA_COLUMN_MINOR}, {"io_bytes", IF_ANY}, {"allocs", IF_ANY}, {"alloc_bytes", IF_ANY}, {0},
 };
 
 static const ThaShownMetric thread_metrics[] = {
@@ -258,6 +246,31 @@ static const ThaShownMetric thread_metrics[] = {
     {"alloc_bytes", IF_ANY},
     {0},
 };
+
+static ThaValue get_top_wait(G_GNUC_UNUSED const ThaColumn *column, gconstpointer item,
+                             G_GNUC_UNUSED gconstpointer profile)
+{
+    const guint64 *times = ((const ThaCostRow *)item)->own->value;
+    ThaCost top = THA_COST_CPU + 1;
+
+    for (ThaCost wait = top; wait <= THA_COST_LAST_STATE; wait++)
+        top = times[wait] > times[top] ? wait : top;
+    return tha_value_text(times[top] ? tha_metric_for_cost(top)->key : NULL);
+}
+
+/* There is no room for a column for each kind of wait, and most functions have one kind. */
+static void add_function_columns(ThaTable *table)
+{
+    static const ThaColumn top_wait = {
+        "top_wait",         "Top wait", THA_UNIT_TEXT, IF_ANY, "The greatest part of the time off the processor.",
+        .get = get_top_wait};
+
+    tha_cost_table_add_metric(table, tha_metric_find("cpu_incl", NULL), THA_COLUMN_MINOR);
+    tha_cost_table_add_metric(table, tha_metric_find("calls", NULL), THA_COLUMN_OPTIONAL);
+    tha_cost_table_add_metric(table, tha_metric_find("samples", NULL), THA_COLUMN_OPTIONAL);
+    tha_cost_table_add_metric(table, tha_metric_find("off_cpu", NULL), IF_ANY);
+    tha_table_add_columns(table, &top_wait, 1);
+}
 
 static void add_plain_metrics(ThaTable *table, ThaLevel level, ThaColumnFlags flags)
 {
@@ -284,6 +297,8 @@ static ThaTable *build_prof(ThaTrace *trace, const ThaRequest *request, GError *
     tha_cost_table_add_metric(table, tha_metric_find("cpu_pct", NULL), THA_COLUMN_BAR);
     tha_cost_table_add_metric(table, cpu, 0);
     add_spread(table, request->query, cpu, 0);
+    if (level == THA_LEVEL_FUNCTION)
+        add_function_columns(table);
     tha_cost_table_add_metrics(table, level == THA_LEVEL_FUNCTION ? function_metrics : thread_metrics, level);
     for (guint i = 0; i < G_N_ELEMENTS(also_spread); i++)
         add_spread(table, request->query, tha_metric_find(also_spread[i], NULL), THA_COLUMN_HIDDEN);

@@ -16,8 +16,7 @@
 typedef struct {
     guint column;
     const ThaColumn *about;
-    guint natural;    /* the width that all of it takes */
-    guint unit_width; /* of the longest unit, so that digits line up */
+    guint natural; /* the width that all of it takes */
     guint width;
     gboolean bar;
 } Field;
@@ -77,14 +76,6 @@ static ThaValue format_cell(Layout *layout, guint row, guint column)
     return value;
 }
 
-/* Of what follows the digits, such as " ms". */
-static guint unit_width(const char *number)
-{
-    const char *space = strchr(number, ' ');
-
-    return space ? tha_text_width(space) : 0;
-}
-
 /* ---- Choosing columns ---- */
 
 static void add_field(Layout *layout, guint column)
@@ -95,13 +86,9 @@ static void add_field(Layout *layout, guint column)
     for (guint i = 0; i < layout->n_rows; i++) {
         guint depth = depth_in(layout, &field, row_at(layout, i));
         format_cell(layout, row_at(layout, i), column);
-
-        guint unit = is_text(&field) ? 0 : unit_width(layout->cell->str);
-        guint indent = MIN(depth, DEEPEST_INDENT + 3) * INDENT;
-        field.unit_width = MAX(field.unit_width, unit);
-        widest = MAX(widest, indent + tha_text_width(layout->cell->str) - unit);
+        widest = MAX(widest, MIN(depth, DEEPEST_INDENT + 3) * INDENT + tha_text_width(layout->cell->str));
     }
-    field.natural = MAX(widest + field.unit_width, tha_text_width(field.about->title));
+    field.natural = MAX(widest, tha_text_width(field.about->title));
     g_array_append_val(layout->fields, field);
 }
 
@@ -134,7 +121,7 @@ static guint cap_text(Layout *layout, guint name_width, guint text_width)
     return total;
 }
 
-/* Drops the table's last minor column, or else its last number. */
+/* Drops the last minor column, or else its last number. */
 static gboolean drop_field(Layout *layout, gboolean minor)
 {
     const Field *last = NULL;
@@ -143,14 +130,11 @@ static gboolean drop_field(Layout *layout, gboolean minor)
         const Field *field = field_at(layout, i);
         gboolean droppable = minor ? (field->about->flags & THA_COLUMN_MINOR) != 0 : !is_text(field);
 
-        /* Text such as a module's name matters less than any number. */
-        if (droppable && (!last || is_text(field) > is_text(last) ||
-                          (is_text(field) == is_text(last) && field->column > last->column)))
-            last = field;
+        last = droppable ? field : last;
     }
     if (!last || layout->fields->len <= 2)
         return FALSE;
-    if (!is_text(last)) {
+    if (!is_text(last)) { /* text only says more about a row that is still there */
         g_string_prepend(layout->dropped, layout->dropped->len ? ", " : "");
         g_string_prepend(layout->dropped, last->about->key);
     }
@@ -270,16 +254,14 @@ static void write_number_cell(Layout *layout, const Field *field)
 {
     GString *out = layout->writer->buffer;
     const char *text = layout->cell->str;
-    guint after = field->unit_width - unit_width(text);
     gboolean faint = g_str_equal(text, "0");
 
-    tha_text_append_spaces(out, (gint64)field->width - tha_text_width(text) - after);
+    tha_text_append_spaces(out, (gint64)field->width - tha_text_width(text));
     if (faint)
         tha_writer_style(layout->writer, THA_STYLE_DIM);
     g_string_append(out, text);
     if (faint)
         tha_writer_style(layout->writer, THA_STYLE_PLAIN);
-    tha_text_append_spaces(out, after);
 }
 
 static void write_row(Layout *layout, guint index)

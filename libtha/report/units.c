@@ -148,6 +148,21 @@ ThaFormatted tha_format(ThaUnit unit, double number)
     return formatted;
 }
 
+ThaFormatted tha_format_tick(ThaUnit unit, double number)
+{
+    ThaFormatted formatted = tha_format(unit, number);
+    char *point = strchr(formatted.text, '.');
+
+    if (point) {
+        char *rest = point + 1 + strspn(point + 1, "0123456789"), *end = rest;
+
+        while (end[-1] == '0')
+            end--;
+        memmove(end == point + 1 ? point : end, rest, strlen(rest) + 1);
+    }
+    return formatted;
+}
+
 double tha_round_step(double least)
 {
     double power = pow(10, floor(log10(least)));

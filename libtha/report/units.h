@@ -86,6 +86,9 @@ typedef struct {
 
 ThaFormatted tha_format(ThaUnit unit, double number);
 
+/* As tha_format, without zeros at the end of the decimals. */
+ThaFormatted tha_format_tick(ThaUnit unit, double number);
+
 /* The least of 1, 2, 5, 10, 20... that is at least `least`. */
 double tha_round_step(double least);
 

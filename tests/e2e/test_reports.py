@@ -34,6 +34,7 @@ def test_prof_has_a_row_for_each_thread_and_function_by_cpu():
     assert (load["read_ops"], load["read_bytes"], load["calls_incl"]) == (7, 700, 4)
     assert load["cpu_incl"] == about(30)
     assert load["read_bytes_rate_incl"] == pytest.approx(700e9 / load["wall_incl"])
+    assert one(rows, function="doze")["top_wait"] == "sleep"
     assert load["allocs"] is None
     assert sum(row["cpu_pct"] for row in rows) == pytest.approx(100, abs=0.001)
 
@@ -122,7 +123,7 @@ def gprof_entry(name):
     """The lines of an entry of the first thread, each as (calls, name), with a star on the entry's own."""
     text = tha("gprof", "--thread", "main", known()).stdout
     [block] = [part for part in re.split(r"^-+$", text, flags=re.M) if re.search(rf"^\[.*\d +{name} ", part, re.M)]
-    lines = re.findall(r"^(\[)?.* ([\d+/]+) +([a-z_<].*) \[\d+\]$", block, re.M)
+    lines = re.findall(r"^(\[)?.* ([\d+/]+)  +([a-z_<].*) \[\d+\]$", block, re.M)
     return [(calls, "*" * len(own) + function) for own, calls, function in lines]
 
 
@@ -215,7 +216,7 @@ def test_a_graph_adds_up_to_the_totals():
 
 def test_a_plot_has_a_panel_for_each_metric():
     text = tha("graph", "--metric", "sleep,mutex_wait", "--thread", "2", known()).stdout
-    assert re.match(r"sleep: mean [\d.]+%, peak (100|99)\.\d%\n +100\.0% ┤.*█", text)
+    assert re.match(r"sleep: mean [\d.]+%, peak (100|99)\.\d%\n +100% ┤.*█", text)
     assert text.endswith("mutex_wait: none\n")
 
 
