@@ -118,29 +118,30 @@ static guint32 find_outer(const Indexing *indexing, guint32 outer, guint64 time)
     return outer;
 }
 
-/* For each frame of the final stack that a tick found open: the time off the processor from then to `clocked`. */
-static guint64 *measure_watched_off(const ThaThread *thread)
+/* Whether the start of an open call is known from its frame alone. */
+static gboolean is_unannounced(const ThaFrame *frame)
+{
+    return frame->flags && !(frame->flags & THA_FRAME_ANNOUNCED);
+}
+
+/* For each such frame: the time off the processor from its start to `clocked`. */
+static guint64 *measure_open_off(const ThaThread *thread)
 {
     const ThaThreadState *state = &thread->state;
     guint64 *off = g_new0(guint64, state->n_frames), total = 0;
-    g_autoptr(ThaEventCursor) cursor = NULL;
-    const ThaEvent *event = NULL;
+    guint next = 0;
 
-    for (guint i = 0; i <= state->n_frames; i++) {
-        guint64 start = i < state->n_frames ? state->frames[i].start : G_MAXUINT64;
-        if (i < state->n_frames && state->frames[i].flags != THA_FRAME_WATCHED)
-            continue;
-        if (!cursor) {
-            cursor = tha_event_cursor_new(thread, MIN(start, thread->end),
-                                          THA_EVENT_BIT(THA_EVENT_OFF) | THA_EVENT_BIT(THA_EVENT_WAIT));
-            event = i < state->n_frames ? tha_event_cursor_next(cursor) : NULL;
-        }
-        for (; event && event->time <= start; event = tha_event_cursor_next(cursor))
-            total += event->off;
-        if (i < state->n_frames)
-            off[i] = total;
-    }
-    for (guint i = 0; i < state->n_frames; i++)
+    while (next < state->n_frames && !is_unannounced(&state->frames[next]))
+        next++;
+    if (next == state->n_frames)
+        return off;
+
+    g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new(
+        thread, state->frames[next].start, THA_EVENT_BIT(THA_EVENT_OFF) | THA_EVENT_BIT(THA_EVENT_WAIT));
+    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor)); total += event->off)
+        while (next < state->n_frames && state->frames[next].start < event->time)
+            off[next++] = total;
+    for (guint i = 0; i < next; i++)
         off[i] = total - off[i];
     return off;
 }
@@ -151,7 +152,7 @@ static void add_open_calls(Indexing *indexing)
     const ThaThreadState *state = &thread->state;
     const ThaTally *tail = tha_thread_get_tail(thread);
     guint64 tail_off = tail ? tail->off : 0;
-    g_autofree guint64 *watched_off = measure_watched_off(thread);
+    g_autofree guint64 *open_off = measure_open_off(thread);
     guint32 outer = indexing->innermost;
 
     if (tail && tha_tally_kind_is_wait(tail->kind)) {
@@ -168,11 +169,11 @@ static void add_open_calls(Indexing *indexing)
     }
     for (guint i = state->n_frames; i-- > 0;) {
         const ThaFrame *frame = &state->frames[i];
-        if (frame->flags != THA_FRAME_WATCHED)
+        if (!is_unannounced(frame))
             continue;
-        ThaEvent call = {THA_EVENT_LONG_CALL, .time = thread->end, .context = frame->context,
-                         .wall = thread->end - frame->start};
-        call.off = MIN(watched_off[i] + tail_off, call.wall);
+        ThaEvent call = {frame->flags & THA_FRAME_TIMED ? THA_EVENT_ENTER : THA_EVENT_LONG_CALL,
+                         .time = thread->end, .context = frame->context, .wall = thread->end - frame->start};
+        call.off = MIN(open_off[i] + tail_off, call.wall);
         outer = find_outer(indexing, outer, frame->start);
         add_call(indexing, &call, outer, TRUE);
     }

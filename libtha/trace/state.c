@@ -28,7 +28,7 @@ static gboolean read_frames(const ThaThreadPrivate *self, guint64 offset, gsize 
                                   offset + i * sizeof *frames);
         const struct tha_frame *record = &frames[i % FRAMES_PER_READ];
         ThaFrame frame = {tha_thread_map_context(self, record->context),
-                          record->flags & (THA_FRAME_TIMED | THA_FRAME_WATCHED), 0};
+                          record->flags & (THA_FRAME_TIMED | THA_FRAME_WATCHED | THA_FRAME_ANNOUNCED), 0};
 
         *closed_in_a_row = record->open ? 0 : *closed_in_a_row + 1;
         if (*closed_in_a_row == 2)
@@ -41,7 +41,19 @@ static gboolean read_frames(const ThaThreadPrivate *self, guint64 offset, gsize 
     return TRUE;
 }
 
-static void read_stack(ThaThreadPrivate *self, guint64 offset)
+/* A wait that was unwound lies deeper than the top instrumented frame. */
+static void add_unwound_frames(const ThaThread *thread, guint32 context, GArray *stack)
+{
+    guint count = 0;
+
+    for (guint32 unwound = context; unwound && !thread->contexts[unwound].counted; count++)
+        unwound = thread->contexts[unwound].parent;
+    g_array_set_size(stack, stack->len + count);
+    for (guint i = 1; i <= count; i++, context = thread->contexts[context].parent)
+        g_array_index(stack, ThaFrame, stack->len - i) = (ThaFrame){.context = context};
+}
+
+static void read_stack(ThaThreadPrivate *self, guint64 offset, guint32 wait_context)
 {
     GArray *stack = g_array_new(FALSE, FALSE, sizeof(ThaFrame));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -58,6 +70,7 @@ static void read_stack(ThaThreadPrivate *self, guint64 offset)
         tha_process_read_file(self->thread.process, &offset, sizeof offset,
                               body + offsetof(struct tha_frames_record, next));
     }
+    add_unwound_frames(&self->thread, wait_context, stack);
     state->n_frames = stack->len;
     state->frames = (ThaFrame *)g_array_free(stack, FALSE);
     state->context = state->n_frames ? state->frames[state->n_frames - 1].context : 0;
@@ -90,5 +103,5 @@ void tha_thread_read_state(ThaThreadPrivate *thread)
         state->held[i] = (ThaHeldLock){live.held[i].address, MIN(live.held[i].since, THA_MAX_TIME),
                                        check_object(&thread->thread, live.held[i].object),
                                        tha_thread_map_context(thread, live.held[i].context)};
-    read_stack(thread, live.frames);
+    read_stack(thread, live.frames, state->wait_kind ? tha_thread_map_context(thread, live.wait_context) : 0);
 }

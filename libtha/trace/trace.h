@@ -87,7 +87,7 @@ typedef struct {
 
 /* Where a thread was when the trace ended, or when it was loaded. All zero for a thread that was gone. */
 typedef struct {
-    ThaFrame *frames; /* outermost first, without the root */
+    ThaFrame *frames; /* outermost first, without the root; then those unwound from a wait */
     guint n_frames;
     guint32 context;               /* of the top frame, else 0 */
     enum tha_tally_kind wait_kind; /* or THA_TALLY_UNUSED; the wait began at the thread's `clocked` */

@@ -187,7 +187,7 @@ void tha_script_enter(ThaScript *script, const char *symbol)
 {
     struct tha_frame frame = {.open = 1,
                               .context = count_calls(script, symbol, 1),
-                              .flags = THA_FRAME_TIMED,
+                              .flags = THA_FRAME_TIMED | THA_FRAME_ANNOUNCED,
                               .start = script->record.clocked};
     guint32 word = frame.context << (2 + THA_SHORT_ENTER_DELTA_BITS) | get_delta(script) << 2 | THA_SHORT_ENTER;
 
