@@ -6,10 +6,24 @@
 #include "runtime/unwinding.h"
 #include "runtime/waits.h"
 
+static uintptr_t ignored_start;
+static uintptr_t ignored_size;
+
+void call_ignore_locks_of(uintptr_t start, uintptr_t end)
+{
+    ignored_start = start;
+    ignored_size = end - start;
+}
+
+static struct recorder *open_for(const struct lock_name *lock, uintptr_t sp)
+{
+    return lock && lock->site - ignored_start < ignored_size ? NULL : step_open(sp);
+}
+
 static void begin(struct call *call, struct wait_target *target, const struct lock_name *lock)
 {
     *call = (struct call){.kind = target->kind, .object = target->object};
-    struct recorder *recorder = step_open((uintptr_t)call);
+    struct recorder *recorder = open_for(lock, (uintptr_t)call);
     if (!recorder) {
         call->deferred_since = step_is_interrupted() ? clock_precise() : 0;
         return;
@@ -61,6 +75,8 @@ static struct recorder *end(struct call *call, uint64_t bytes, bool failed)
     }
     /* It was folded, or a signal handler's events ended it early. In a child forked by that handler it is not ours.
      */
+    if (recorder->now.interrupted.call == call)
+        recorder->now.interrupted.tally = NULL;
     step_catch_up(recorder, (uintptr_t)call);
     if (call->tally->id < recorder->tallies.count && tally_at(recorder, call->tally->id) == call->tally) {
         slices_touch_tally(recorder, call->tally);
@@ -109,7 +125,7 @@ void call_end_barrier(struct call *call, bool last)
 
 void call_acquired_slowly(const struct lock_name *lock, enum acquisition acquisition)
 {
-    struct recorder *recorder = step_open(CALLER_SP);
+    struct recorder *recorder = open_for(lock, CALLER_SP);
     if (!recorder)
         return;
     acquire(recorder, lock, unwinding_context(recorder), acquisition);
@@ -132,14 +148,16 @@ void call_released(uintptr_t address, uint64_t time)
     if (!recorder)
         return;
     recorder->now.timing.fixed = time;
-    step_catch_up(recorder, CALLER_SP);
+    /* In a wait that runs no task just now, it is an ignored lock. */
+    if (!recorder->now.wait.tally || !recorder->now.wait.target.runs_tasks)
+        step_catch_up(recorder, CALLER_SP);
     holds_end(recorder, address);
     step_close(recorder);
 }
 
 void call_wake_slowly(const struct lock_name *lock)
 {
-    struct recorder *recorder = step_open(CALLER_SP);
+    struct recorder *recorder = open_for(lock, CALLER_SP);
     if (!recorder)
         return;
     uint32_t context = unwinding_context(recorder);
@@ -153,7 +171,7 @@ void call_wake_slowly(const struct lock_name *lock)
 
 void call_lock_made(const struct lock_name *lock)
 {
-    struct recorder *recorder = step_open(CALLER_SP);
+    struct recorder *recorder = open_for(lock, CALLER_SP);
     if (!recorder)
         return;
     if (!lock->stamp)

@@ -68,6 +68,9 @@ void call_end_barrier(struct call *call, bool last);
 void call_lock_made(const struct lock_name *lock);
 void call_lock_destroyed(uintptr_t address);
 
+/* For the code of a library that reports its waits itself, and builds them from pthread calls. */
+void call_ignore_locks_of(uintptr_t start, uintptr_t end);
+
 void call_allocated(uint64_t bytes);
 void call_mark(uint32_t label);
 /* Brings the thread's time up to date. */

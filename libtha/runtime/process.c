@@ -1,14 +1,17 @@
 #include "runtime/process.h"
 
+#include "runtime/allocations.h"
 #include "runtime/descriptors.h"
 #include "runtime/directory.h"
 #include "runtime/keeper.h"
 #include "runtime/locks.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
+#include "runtime/openmp.h"
 #include "runtime/pause.h"
 #include "runtime/real.h"
 #include "runtime/settings.h"
+#include "runtime/stdio-calls.h"
 #include "runtime/store.h"
 #include "runtime/text.h"
 #include "runtime/threads.h"
@@ -25,6 +28,8 @@ struct beacon beacon;
 struct process process;
 
 static THREAD_LOCAL bool starting_here;
+/* Flags for what follow_hidden_calls could not reach. */
+static uint32_t unseen;
 
 static const char *describe_error(int error)
 {
@@ -140,7 +145,7 @@ static void describe_process(struct tha_file_header *header, uint32_t forked_fro
     header->cores = count_cores();
     header->flags = (forked_from ? THA_PROCESS_FORKED : 0) | (settings.fold ? 0 : THA_PROCESS_UNFOLDED) |
                     (settings.allocations ? THA_PROCESS_ALLOCATIONS : 0) |
-                    (settings.stacks ? THA_PROCESS_UNWOUND : 0) |
+                    (settings.stacks ? THA_PROCESS_UNWOUND : 0) | unseen |
                     (real_libc_comes_first() ? THA_PROCESS_HOOKS_BYPASSED | THA_PROCESS_WRAPPERS_BYPASSED : 0);
     memcpy(header->magic, THA_FORMAT_MAGIC, sizeof header->magic);
 }
@@ -170,6 +175,15 @@ static long open_trace(void *forked_from)
     return 0;
 }
 
+static void follow_hidden_calls(void)
+{
+    if (!stdio_calls_follow())
+        unseen |= THA_PROCESS_STDIO_UNSEEN;
+    if (settings.allocations && !allocations_follow())
+        unseen |= THA_PROCESS_OWN_ALLOCATOR;
+    openmp_follow();
+}
+
 static bool begin_recording(void)
 {
     uint32_t forked_from = process.pid;
@@ -179,6 +193,8 @@ static bool begin_recording(void)
     }
     if (settings.disabled)
         return false;
+    if (!forked_from)
+        follow_hidden_calls();
 
     /* What a forked child inherits describes its parent's trace, and may be half changed. */
     process.header = NULL;

@@ -51,6 +51,7 @@ struct shelf {
 struct wait_target {
     uint8_t kind; /* enum tha_tally_kind */
     bool has_timeout;
+    bool runs_tasks; /* events during it only interrupt it, from whatever depth of the stack */
     uint32_t object;
     uintptr_t address;
     uintptr_t mutex;

@@ -102,5 +102,6 @@ void settings_read(void)
     settings.fold = read_switch("THA_FOLD", true);
     settings.paused = read_switch("THA_PAUSED", false);
     settings.allocations = read_switch("THA_ALLOC", false);
+    settings.openmp_tool = variable("OMP_TOOL_LIBRARIES");
     settings.stacks = read_switch("THA_STACKS", false);
 }

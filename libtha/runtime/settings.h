@@ -12,6 +12,7 @@ struct settings {
     bool paused;
     bool allocations;
     bool stacks;
+    bool openmp_tool; /* the user has chosen one */
 };
 
 extern HIDDEN struct settings settings;

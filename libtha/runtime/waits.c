@@ -113,6 +113,11 @@ static bool is_from_handler(uintptr_t sp, uintptr_t interrupted_sp)
     return sp + SIGNAL_FRAME_SIZE < interrupted_sp || on_signal_stack();
 }
 
+static bool is_within(const struct wait *wait, uintptr_t sp)
+{
+    return wait->target.runs_tasks || is_from_handler(sp, wait->sp);
+}
+
 static void end_folded_call(struct recorder *recorder)
 {
     timing_clock_fully(recorder, timing_now(recorder), false);
@@ -123,9 +128,9 @@ static void end_folded_call(struct recorder *recorder)
 void waits_meet_event(struct recorder *recorder, uintptr_t sp)
 {
     struct recording *now = &recorder->now;
-    if (now->interrupted.tally && !is_from_handler(sp, now->interrupted.sp))
+    if (now->interrupted.tally && !is_within(&now->interrupted, sp))
         now->interrupted.tally = NULL;
-    if (now->wait.tally && is_from_handler(sp, now->wait.sp))
+    if (now->wait.tally && is_within(&now->wait, sp))
         waits_interrupt(recorder);
     else if (now->wait.tally)
         waits_end(recorder, 0, true);

@@ -1,4 +1,5 @@
 /* Mutexes and condition variables. */
+#include "runtime/c11.h"
 #include "runtime/calls.h"
 #include "runtime/deadlines.h"
 #include "runtime/real.h"
@@ -177,4 +178,65 @@ EXPORT int pthread_cond_destroy(pthread_cond_t *condition)
 {
     call_lock_destroyed((uintptr_t)condition);
     return REAL(pthread_cond_destroy)(condition);
+}
+
+C11_EXPORT(int, mtx_init)(mtx_t *mutex, int type)
+{
+    int result = REAL(mtx_init)(mutex, type);
+    if (result == thrd_success)
+        call_lock_made(MUTEX_NAME((pthread_mutex_t *)mutex));
+    return result;
+}
+
+C11_EXPORT(int, mtx_lock)(pthread_mutex_t *mutex)
+{
+    return c11_result(lock(mutex, NO_DEADLINE));
+}
+
+C11_EXPORT(int, mtx_timedlock)(pthread_mutex_t *mutex, const struct timespec *time)
+{
+    return c11_result(lock(mutex, DEADLINE_AT(time)));
+}
+
+C11_EXPORT(int, mtx_trylock)(pthread_mutex_t *mutex)
+{
+    return c11_result(pthread_mutex_trylock(mutex));
+}
+
+C11_EXPORT(int, mtx_unlock)(pthread_mutex_t *mutex)
+{
+    return c11_result(pthread_mutex_unlock(mutex));
+}
+
+C11_EXPORT(int, cnd_init)(cnd_t *condition)
+{
+    int result = REAL(cnd_init)(condition);
+    if (result == thrd_success)
+        call_lock_made(CONDITION_NAME(condition));
+    return result;
+}
+
+C11_EXPORT(int, cnd_wait)(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+    return c11_result(wait_for_condition(condition, mutex, NO_DEADLINE));
+}
+
+C11_EXPORT(int, cnd_timedwait)(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *time)
+{
+    return c11_result(wait_for_condition(condition, mutex, DEADLINE_AT(time)));
+}
+
+C11_EXPORT(int, cnd_signal)(pthread_cond_t *condition)
+{
+    return c11_result(pthread_cond_signal(condition));
+}
+
+C11_EXPORT(int, cnd_broadcast)(pthread_cond_t *condition)
+{
+    return c11_result(pthread_cond_broadcast(condition));
+}
+
+C11_EXPORT(void, cnd_destroy)(pthread_cond_t *condition)
+{
+    pthread_cond_destroy(condition);
 }

@@ -1,4 +1,5 @@
 /* Creating, joining and naming threads. */
+#include "runtime/c11.h"
 #include "runtime/calls.h"
 #include "runtime/real.h"
 #include "runtime/threads.h"
@@ -55,6 +56,27 @@ WRAP_JOIN(pthread_clockjoin_np, true, (pthread_t handle, void **value, clockid_t
           handle, value, clock, time)
 #endif
 /* clang-format on */
+
+/* The routine's int comes back in the low half of the pointer, where glibc also keeps it. */
+C11_EXPORT(int, thrd_create)(pthread_t *handle, void *(*routine)(void *), void *argument)
+{
+    return c11_result(pthread_create(handle, NULL, routine, argument));
+}
+
+C11_EXPORT(int, thrd_join)(pthread_t handle, int *result)
+{
+    void *value = NULL;
+    int error = pthread_join(handle, &value);
+    if (result)
+        *result = (int)(intptr_t)value;
+    return c11_result(error);
+}
+
+C11_EXPORT(int, thrd_sleep)(const struct timespec *span, struct timespec *left)
+{
+    int error = clock_nanosleep(CLOCK_REALTIME, 0, span, left);
+    return error == 0 ? 0 : error == EINTR ? -1 : -2;
+}
 
 EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 {

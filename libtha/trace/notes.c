@@ -26,6 +26,8 @@ static const struct {
     {THA_PROCESS_TOO_DEEP, "calls past the depth limit are counted, but their time is merged into their callers"},
     {THA_PROCESS_STDIO_UNSEEN, "this libc's stdio could not be followed; its I/O is missing, and its waits "
                                "show as other_wait"},
+    {THA_PROCESS_OWN_ALLOCATOR, "the executable has its own malloc; allocs counts only what that passes on to a "
+                                "library's, so build the allocator as a shared library"},
     {THA_PROCESS_HOOKS_BYPASSED, "libc came before libtha and took the calls; put -ltha before -lc"},
     {THA_PROCESS_WRAPPERS_BYPASSED, "libc came before libtha, so waits show as other_wait and I/O is missing; "
                                     "link the program itself with -ltha, before -lc"},
