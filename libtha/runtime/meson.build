@@ -62,6 +62,8 @@ runtime_lib = shared_module(
   runtime_sources,
   name_suffix: 'so.0',
   include_directories: libtha_include,
+  # Our threads.h must not hide libc's.
+  implicit_include_directories: false,
   dependencies: dependency('threads'),
   gnu_symbol_visibility: 'hidden',
   # The wrappers need libc's plain names, and the keeper has no stack canary to read.

@@ -84,7 +84,7 @@ class Bench:
         """Builds sources (in programs/, or absolute) with hooks None, "empty" (libc's), "clock" or "tha"."""
         sources = [PROGRAMS / source for source in sources]
         compiler = "g++" if any(source.suffix == ".cc" for source in sources) else "gcc"
-        common = [compiler, "-O2", "-pthread", "-D_GNU_SOURCE", f"-I{SOURCE_ROOT}/libtha/runtime", *flags]
+        common = [compiler, "-O2", "-pthread", "-D_GNU_SOURCE", f"-idirafter{SOURCE_ROOT}/libtha/runtime", *flags]
         instrument = ["-finstrument-functions"] if hooks else []
         objects = [self._cached([*common, *instrument, "-c", source], [source], ".o") for source in sources]
         libraries = []

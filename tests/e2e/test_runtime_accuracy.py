@@ -99,7 +99,7 @@ def strace_totals(program):
 def test_buffered_io_is_what_strace_sees(source, files):
     expected = strace_totals(build(source, instrument=False, link=False))
     trace = quiet(build(source)).trace
-    rows = {row["name"].rpartition("/")[2]: row for row in table("io", trace)}
+    rows = {row["file"].rpartition("/")[2]: row for row in table("io", trace)}
     assert len(expected) == files
     assert {(name, way): [rows[name][f"{way}_ops"], rows[name][f"{way}_bytes"]] for name, way in expected} == expected
     assert whole(trace)["io_bytes"] == sum(size for _, size in expected.values())

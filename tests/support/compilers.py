@@ -39,7 +39,7 @@ def compile_program(source: str | Path, toolchain: Toolchain | str | None = None
         toolchain = Toolchain(toolchain or _DEFAULT_COMPILERS[path.suffix])
     target = targets.current
     command = [*target.compiler(toolchain.compiler), opt or toolchain.opt, "-g", "-pthread", f"-I{PROGRAMS}",
-               f"-I{SOURCE / 'libtha' / 'runtime'}"]  # fmt: skip
+               f"-idirafter{SOURCE / 'libtha' / 'runtime'}"]  # fmt: skip
     if instrument:
         command.append("-finstrument-functions")
     command += [path, *flags]

@@ -136,7 +136,6 @@ HELPER int time_out_c11_wait(void)
     static void *name(void *unused)                                                                                \
     {                                                                                                              \
         sem_post(&started);                                                                                        \
-        nap(20);                                                                                                   \
         EXPECT_WAIT(metric, CHECK(condition));                                                                     \
         return unused;                                                                                             \
     }
