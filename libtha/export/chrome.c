@@ -3,8 +3,8 @@
 
 #include "analysis/calls.h"
 #include "analysis/handovers.h"
+#include "analysis/namer.h"
 #include "export/export.h"
-#include "report/columns.h"
 #include "report/text.h"
 #include "trace/events.h"
 
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const ThaExport *export;
     GString *out;
+    ThaNamer *namer;
     Lane *lanes; /* by ThaThread.index */
     GHashTable *pids;
     GHashTable *tids;
@@ -114,17 +115,19 @@ static void open_lanes(Chrome *chrome, const ThaProcessCosts *costs)
 
 /* ---- Calls and waits ---- */
 
-/* Viewers drop slices that overlap without nesting, as one with an estimated start can. */
+/* Viewers drop slices that overlap without nesting, as one with an estimated start can. They add start and duration
+ * in floating point, so an end also keeps a nanosecond away from the next start and from its parent's end. */
 static Slice nest(GArray *open, const ThaCall *call)
 {
     Slice slice = {call->start, call->start + call->wall, call->depth + 1};
     const Slice *parent = &g_array_index(open, Slice, open->len - 1);
-    for (; open->len > 1 && (parent->depth >= slice.depth || parent->end <= slice.start); parent--) {
-        slice.start = MAX(slice.start, parent->end);
+    for (; open->len > 1 && (parent->depth >= slice.depth || parent->end < slice.start); parent--) {
+        slice.start = MAX(slice.start, parent->end + 1);
         open->len--;
     }
-    slice.start = CLAMP(slice.start, parent->start, parent->end);
-    slice.end = CLAMP(slice.end, slice.start, parent->end);
+    guint64 latest = parent->end - (parent->end > parent->start);
+    slice.start = CLAMP(slice.start, parent->start, latest);
+    slice.end = CLAMP(slice.end, slice.start, latest);
     g_array_append_val(open, slice);
     return slice;
 }
@@ -138,34 +141,36 @@ static const char *wait_name(enum tha_tally_kind kind)
     return tha_metric_at(index)->key;
 }
 
-static void append_wait_details(Chrome *chrome, const ThaCall *call)
+static void append_waited_object(Chrome *chrome, const ThaCall *call)
 {
-    const ThaObject *object = tha_process_get_object(call->thread->process, call->object);
-    if (object) {
-        g_string_append(chrome->out, ",\"on\":");
-        tha_text_append_json(chrome->out, object->name);
-    }
-    if (call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE)
-        g_string_append_printf(chrome->out, ",\"bytes\":%" G_GUINT64_FORMAT, call->amount);
+    const ThaProcess *process = call->thread->process;
+    const ThaObject *object = tha_process_get_object(process, call->object);
+    if (!object)
+        return;
+    g_string_append(chrome->out, ",\"args\":{\"on\":");
+    tha_text_append_json(
+        chrome->out,
+        *object->name ? object->name : tha_namer_get_lock(chrome->namer, process, call->object, call->wait)->name);
+    g_string_append_c(chrome->out, '}');
 }
 
+/* Calls have no "args": speedscope makes those part of the name, and would not sum a function's calls. */
 static gboolean write_call(const ThaCall *call, gpointer data)
 {
     Chrome *chrome = data;
     const Lane *lane = &chrome->lanes[call->thread->index];
     if (!lane->open)
         return TRUE;
-    gboolean is_wait = call->wait != THA_TALLY_UNUSED;
-    const char *name = is_wait ? wait_name(call->wait) : tha_export_get_name(chrome->export, call->function);
-    begin_slice(chrome, lane->track, is_wait ? "wait" : "call", name, nest(lane->open, call));
-    g_string_append_printf(chrome->out, ",\"args\":{\"cpu_ns\":%" G_GUINT64_FORMAT, call->cpu);
-    if (is_wait)
-        append_wait_details(chrome, call);
-    if (call->flags & THA_CALL_ESTIMATED)
-        g_string_append(chrome->out, ",\"estimated\":true");
-    if (call->flags & THA_CALL_OPEN)
-        g_string_append(chrome->out, ",\"unfinished\":true");
-    g_string_append_c(chrome->out, '}');
+    Slice slice = nest(lane->open, call);
+    gboolean estimated = call->flags & THA_CALL_ESTIMATED;
+    if (call->wait == THA_TALLY_UNUSED) {
+        begin_slice(chrome, lane->track, estimated ? "call,estimated" : "call",
+                    tha_export_get_name(chrome->export, call->function), slice);
+    } else {
+        begin_slice(chrome, lane->track, estimated ? "wait,estimated" : "wait", wait_name(call->wait), slice);
+        append_waited_object(chrome, call);
+    }
+    append_time(chrome->out, "tdur", MIN(call->cpu, slice.end - slice.start));
     return end_event(chrome);
 }
 
@@ -175,28 +180,31 @@ typedef struct {
     Chrome *chrome;
     const ThaBreakdown *breakdown;
     Track track;
-    GArray *starts; /* of the open frames below the root, outermost first */
-    guint32 top;    /* the innermost open context */
+    GArray *path; /* scratch */
+    guint32 top;  /* the innermost open context */
 } SampleTrack;
 
-static void close_frame(SampleTrack *samples, guint64 end)
+static void write_edge(const SampleTrack *samples, char phase, guint32 context, guint64 time)
 {
-    const ThaContextCosts *context = &samples->breakdown->contexts[samples->top];
-    Slice slice = {.start = g_array_index(samples->starts, guint64, --samples->starts->len), .end = end};
-    begin_slice(samples->chrome, samples->track, "sample",
-                tha_export_get_name(samples->chrome->export, context->function), slice);
-    end_event(samples->chrome);
-    samples->top = context->parent;
+    Chrome *chrome = samples->chrome;
+    begin_event(chrome, phase, samples->track,
+                tha_export_get_name(chrome->export, samples->breakdown->contexts[context].function));
+    g_string_append(chrome->out, ",\"cat\":\"sample\"");
+    append_time(chrome->out, "ts", time);
+    end_event(chrome);
 }
 
 /* Frames that the new stack shares with the open one stay open. */
 static void move_to(SampleTrack *samples, guint32 target, guint64 time)
 {
     const ThaContextCosts *contexts = samples->breakdown->contexts;
-    while (target < samples->top || target >= contexts[samples->top].end)
-        close_frame(samples, time);
-    while (samples->starts->len < contexts[target].depth)
-        g_array_append_val(samples->starts, time);
+    guint32 shared = samples->top;
+    for (; target < shared || target >= contexts[shared].end; shared = contexts[shared].parent)
+        write_edge(samples, 'E', shared, time);
+    for (guint32 context = target; context != shared; context = contexts[context].parent)
+        g_array_append_val(samples->path, context);
+    while (samples->path->len > 0)
+        write_edge(samples, 'B', g_array_index(samples->path, guint32, --samples->path->len), time);
     samples->top = target;
 }
 
@@ -205,9 +213,9 @@ static void write_samples(Chrome *chrome, const ThaBreakdown *breakdown)
     const ThaThread *thread = breakdown->thread;
     if (thread->n_samples == 0 || thread->instrumented)
         return;
-    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
     SampleTrack samples = {
-        chrome, breakdown, {chrome->lanes[thread->index].track.pid, chrome->spare_id++}, starts, 0};
+        chrome, breakdown, {chrome->lanes[thread->index].track.pid, chrome->spare_id++}, path, 0};
     g_autofree char *name = g_strdup_printf("%s (samples)", thread->name);
     write_name(chrome, samples.track, "thread_name", name);
 
@@ -291,7 +299,8 @@ gboolean tha_export_chrome(const ThaExport *export, GError **error)
     g_autofree Lane *lanes = g_new0(Lane, n_lanes);
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tids = g_hash_table_new(NULL, NULL);
-    Chrome chrome = {export, export->writer->buffer, lanes, pids, tids, FIRST_SPARE_ID, "", error, FALSE};
+    g_autoptr(ThaNamer) namer = tha_namer_new(export->profile->trace, export->query);
+    Chrome chrome = {export, export->writer->buffer, namer, lanes, pids, tids, FIRST_SPARE_ID, "", error, FALSE};
 
     g_string_append(chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     gboolean written = write_events(&chrome);

@@ -148,8 +148,11 @@ static void write_function(Pprof *pprof, const ThaFunction *function)
         source = (ThaSource){.file = ""};
 
     put_number(pprof->message, FUNCTION_ID, function_id(function));
-    put_number(pprof->message, FUNCTION_NAME, intern(pprof, tha_export_get_name(pprof->export, function)));
-    put_number(pprof->message, FUNCTION_SYSTEM_NAME, intern(pprof, function->symbol ? function->symbol : ""));
+    const char *name = tha_export_get_name(pprof->export, function);
+    put_number(pprof->message, FUNCTION_NAME, intern(pprof, name));
+    /* pprof rewrites a name that equals its symbol. */
+    if (function->symbol && !g_str_equal(function->symbol, name))
+        put_number(pprof->message, FUNCTION_SYSTEM_NAME, intern(pprof, function->symbol));
     put_number(pprof->message, FUNCTION_FILE, intern(pprof, source.file));
     put_number(pprof->message, FUNCTION_START_LINE, source.line);
     put_bytes(pprof->out, PROFILE_FUNCTION, pprof->message);

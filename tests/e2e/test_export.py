@@ -124,7 +124,7 @@ def test_chrome(trace):
         for row in table("prof", trace, "--thread", thread["thread"]):
             if row["calls"]:
                 assert totals[row["function"]] == pytest.approx(row["wall_incl"], rel=0.01, abs=50_000)
-        assert totals.get("mutex_wait", 0) >= thread["mutex_wait"]
+        assert totals.get('mutex_wait {"on":"ledger"}', 0) >= thread["mutex_wait"]
 
 
 def test_chrome_flows_join_the_threads(trace):
@@ -139,11 +139,11 @@ def test_chrome_flows_join_the_threads(trace):
 
 
 def test_chrome_has_every_call_unless_it_says_so():
-    program = compile_source("void tiny(void) {} int main(void) { for (int i = 0; i < 20000; i++) tiny(); }")
+    program = compile_source("void tiny(void) {} int main(void) { for (int i = 0; i < 100000; i++) tiny(); }")
     for fold in (0, 1):
         result = tha("export", "--format", "chrome", record(program, env={"THA_FOLD": fold}).trace)
         timed = sum(event["name"] == "tiny" for event in json.loads(result.stdout)["traceEvents"])
-        assert ("THA_FOLD=0" in result.stderr) == bool(fold) == (timed != 20_000)
+        assert ("THA_FOLD=0" in result.stderr) == bool(fold) == (timed != 100_000)
 
 
 def test_chrome_shows_samples(tmp_path):
