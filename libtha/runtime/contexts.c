@@ -212,6 +212,20 @@ struct tha_node_record *contexts_add_arc(struct recorder *recorder, struct tha_n
     return arc ? arc : node;
 }
 
+void contexts_favour_arc(struct recorder *recorder, struct tha_node_record *node)
+{
+    uint64_t slot = contexts_arc_hash(node->scratch_key, node->function);
+    struct tha_node_record **home = &recorder->arcs[slot & recorder->arc_mask];
+    if (!*home || (node->calls & THA_COUNT_MASK) <= ((*home)->calls & THA_COUNT_MASK))
+        return;
+    while (recorder->arcs[slot & recorder->arc_mask] && recorder->arcs[slot & recorder->arc_mask] != node)
+        slot++;
+    if (recorder->arcs[slot & recorder->arc_mask]) {
+        recorder->arcs[slot & recorder->arc_mask] = *home;
+        *home = node;
+    }
+}
+
 void contexts_forget_unloaded(struct recorder *recorder)
 {
     uint64_t began = timing_work_begin(recorder);

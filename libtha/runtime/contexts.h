@@ -44,5 +44,7 @@ struct tha_node_record *contexts_child(struct recorder *recorder, uint32_t paren
                                        enum tha_node_kind kind);
 /* Lets the entry hook find `node`, or a twin of it, under `key`; returns the one to count in. */
 struct tha_node_record *contexts_add_arc(struct recorder *recorder, struct tha_node_record *node, uint64_t key);
+/* Moves the arc to the first slot that is probed for it, if it is busier than the one there. */
+void contexts_favour_arc(struct recorder *recorder, struct tha_node_record *node);
 /* Drops the arcs into libraries that were unloaded, since others may take their addresses. */
 void contexts_forget_unloaded(struct recorder *recorder);

@@ -1,4 +1,5 @@
-/* The two functions that -finstrument-functions calls. A folded call costs a hash probe, a count and a frame. */
+#include "runtime/hooks.h"
+
 #include "runtime/stack.h"
 #include "runtime/steps.h"
 
@@ -23,6 +24,7 @@ static NOINLINE void enter_unfolded(struct tha_node_record *node, uintptr_t site
     if (node->calls & COUNT_TIMED) {
         stack_push_timed(recorder, frame, node, sp, site, true);
     } else {
+        contexts_favour_arc(recorder, node);
         slices_touch_node(recorder, node);
         node->calls++;
         frame_push(recorder, frame, node->function, node->context, 0, sp, site);
@@ -56,9 +58,6 @@ static NOINLINE void exit_unfolded(uintptr_t function, uintptr_t sp)
     stack_pop_timed(recorder, frame);
     step_close_quickly(recorder);
 }
-
-EXPORT void tha_hook_enter(uintptr_t function, uintptr_t site);
-EXPORT void tha_hook_exit(uintptr_t function);
 
 __attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintptr_t site)
 {

@@ -1,2 +1,2 @@
 /* GNU ld script: see libtha(7). */
-INPUT(libtha-anchor.o libtha.so.0)
+INPUT(@ANCHOR@ libtha.so.0)

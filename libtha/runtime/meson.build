@@ -1,5 +1,6 @@
 runtime_sources = files(
   'allocations.c',
+  'calibration.c',
   'calls.c',
   'clock.c',
   'containers.c',
@@ -96,7 +97,7 @@ runtime_anchor = custom_target(
   install_tag: 'devel',
 )
 
-configure_file(input: 'libtha.ld', output: 'libtha.so', copy: true, install_dir: get_option('libdir'))
+configure_file(input: 'libtha.ld', output: 'libtha.so', configuration: {'ANCHOR': 'libtha-anchor.o'}, install_dir: get_option('libdir'))
 
 install_headers('tha.h')
 

@@ -1,6 +1,9 @@
 #include "runtime/process.h"
 
 #include "runtime/allocations.h"
+    =======
+#include "runtime/calibration.h"
+    >>>>>>> fe5e97c (Measure the hooks' cost at start-up, and unwind deeper stacks)
 #include "runtime/descriptors.h"
 #include "runtime/directory.h"
 #include "runtime/keeper.h"
@@ -24,7 +27,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
-struct beacon beacon;
+    struct beacon beacon;
 struct process process;
 
 static THREAD_LOCAL bool starting_here;
@@ -196,6 +199,9 @@ static bool begin_recording(void)
     if (!forked_from)
         follow_hidden_calls();
 
+    if (process.generation == 1)
+        calibration_measure();
+
     /* What a forked child inherits describes its parent's trace, and may be half changed. */
     process.header = NULL;
     process.pid = (uint32_t)SYS(SYS_getpid);
@@ -211,6 +217,7 @@ static bool begin_recording(void)
         process_complain("not recording: cannot make a trace in ", directory_parent(), (int)-error);
         return false;
     }
+    calibration_describe(process.header);
     process_nudge();
     return true;
 }

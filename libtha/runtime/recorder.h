@@ -18,6 +18,7 @@
 #define FIRST_ARC_SLOTS 512
 #define TALLY_CACHE_SLOTS 1024
 #define MAX_UNSETTLED 4
+#define MAX_UNWOUND_DEPTH 1024
 
 /* The first word of a key in `index`. */
 enum index_kind {
@@ -161,6 +162,7 @@ struct recorder {
 
     struct tha_tally_record *tally_cache[TALLY_CACHE_SLOTS];
     struct tha_node_record *first_arcs[FIRST_ARC_SLOTS];
+    uintptr_t unwound_sites[MAX_UNWOUND_DEPTH];
 };
 
 /* Never NULL: a thread starts with a recorder whose gate is closed. */

@@ -5,7 +5,6 @@
 
 #include <unwind.h>
 
-#define MAX_DEPTH 48
 /* In the index, in place of a frame's size. */
 #define OUTERMOST 1
 
@@ -15,7 +14,7 @@ extern HIDDEN const char __etext[];      /* NOLINT */
 struct walk {
     struct recorder *recorder;
     uintptr_t first_sp;
-    uintptr_t sites[MAX_DEPTH];
+    uintptr_t *sites;
     uintptr_t last_sp;
     unsigned depth;
 };
@@ -38,7 +37,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argu
     struct walk *walk = argument;
     uintptr_t sp = _Unwind_GetCFA(frame);
     uintptr_t site = _Unwind_GetIP(frame);
-    if (!site || walk->depth == MAX_DEPTH)
+    if (!site || walk->depth == MAX_UNWOUND_DEPTH)
         return _URC_END_OF_STACK;
     if (walk->depth == 0 && sp < walk->first_sp)
         return _URC_NO_REASON;
@@ -58,7 +57,7 @@ static bool walk_known_frames(struct walk *walk)
     while (ARCH_CALL_PUSHES_RETURN_ADDRESS && walk->first_sp >= known->unwound_low && sp <= known->unwound_high) {
         uintptr_t site = walk->sites[walk->depth++] = ((const uintptr_t *)sp)[-1];
         uint64_t size = map_get(&walk->recorder->index, INDEX_KEY(INDEX_FRAME_SIZE, 0), site);
-        if (size <= OUTERMOST || walk->depth == MAX_DEPTH)
+        if (size <= OUTERMOST || walk->depth == MAX_UNWOUND_DEPTH)
             return size != 0;
         sp += size;
     }
@@ -70,7 +69,7 @@ static void walk_with_tables(struct walk *walk)
     struct recording *known = &walk->recorder->now;
     walk->depth = 0;
     _Unwind_Backtrace(visit_frame, walk);
-    if (walk->depth > 0 && walk->depth < MAX_DEPTH)
+    if (walk->depth > 0 && walk->depth < MAX_UNWOUND_DEPTH)
         learn_frame_size(walk, OUTERMOST);
     /* Two walks that overlap were on one stack, so all between their ends can be read. */
     bool same_stack = walk->first_sp <= known->unwound_high && walk->last_sp >= known->unwound_low;
@@ -94,10 +93,7 @@ static uint32_t add_contexts(const struct walk *walk)
 
 NOINLINE uint32_t unwinding_find_context(struct recorder *recorder)
 {
-    struct walk walk;
-    walk.recorder = recorder;
-    walk.first_sp = CALLER_SP;
-    walk.depth = 0;
+    struct walk walk = {.recorder = recorder, .first_sp = CALLER_SP, .sites = recorder->unwound_sites};
     uint64_t key = INDEX_KEY(INDEX_UNWOUND, recorder->now.unloads_seen);
     uint64_t found = walk_known_frames(&walk) ? map_get(&recorder->index, key, hash_walk(&walk)) : 0;
     if (found)
