@@ -1,6 +1,7 @@
 #include "report/calls.h"
 
 #include "analysis/durations.h"
+#include "analysis/namer.h"
 #include "report/columns.h"
 #include "report/view.h"
 
@@ -15,11 +16,39 @@ typedef enum {
     FIELD_DEPTH,
     FIELD_FUNCTION,
     FIELD_KIND,
-    FIELD_CALLER,
+    FIELD_OBJECT,
+    FIELD_WAITER,
     FIELD_BYTES,
     FIELD_STATE,
     FIELD_ESTIMATED,
 } Field;
+
+/* Locks are named when they are shown, since that can mean reading DWARF. */
+typedef struct {
+    ThaNameStyle names;
+    ThaNamer *namer;
+    GMutex mutex;
+} Naming;
+
+static void free_naming(gpointer data)
+{
+    Naming *naming = data;
+
+    tha_namer_free(naming->namer);
+    g_mutex_clear(&naming->mutex);
+    g_free(naming);
+}
+
+static const char *name_object(Naming *naming, const ThaCall *call)
+{
+    const ThaObject *object = tha_process_get_object(call->thread->process, call->object);
+
+    if (!object || *object->name)
+        return object ? object->name : NULL;
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&naming->mutex);
+    return tha_namer_get_lock(naming->namer, call->thread->process, call->object, call->wait)->name;
+}
 
 static ThaRow identify(gconstpointer item, G_GNUC_UNUSED gconstpointer data)
 {
@@ -61,7 +90,8 @@ static const char *get_state(const ThaCall *call)
 static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpointer data)
 {
     const ThaCall *call = item;
-    ThaNameStyle names = GPOINTER_TO_UINT(data);
+    Naming *naming = (Naming *)data;
+    ThaNameStyle names = naming->names;
     gboolean estimate = (call->flags & THA_CALL_ESTIMATED) != 0;
 
     switch ((Field)GPOINTER_TO_UINT(column->data)) {
@@ -77,7 +107,9 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpoi
         return tha_value_text(call->wait ? waits[call->wait].name : tha_function_get_name(call->function, names));
     case FIELD_KIND:
         return tha_value_text(waits[call->wait].kind);
-    case FIELD_CALLER:
+    case FIELD_OBJECT:
+        return tha_value_text(call->wait ? name_object(naming, call) : NULL);
+    case FIELD_WAITER:
         return tha_value_text(call->wait ? tha_function_get_name(call->function, names) : NULL);
     case FIELD_BYTES:
         return call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE
@@ -92,7 +124,7 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpoi
 }
 
 #define FIELD(field) .get = get_field, .data = GUINT_TO_POINTER(field)
-#define DETAIL (THA_COLUMN_LAST | THA_COLUMN_OPTIONAL | THA_COLUMN_MINOR)
+#define DETAIL (THA_COLUMN_LAST | THA_COLUMN_OPTIONAL)
 
 ThaTable *tha_calls_table_new(const char *title, const ThaTrace *trace, const ThaQuery *query, GArray *calls)
 {
@@ -104,14 +136,22 @@ ThaTable *tha_calls_table_new(const char *title, const ThaTrace *trace, const Th
         {"kind", "Kind", THA_UNIT_TEXT, THA_COLUMN_HIDDEN, "A call, or which kind of wait.", FIELD(FIELD_KIND)},
         {"state", "State", THA_UNIT_TEXT, DETAIL, "Unfinished when the trace ended, or failed, as in a timeout.",
          FIELD(FIELD_STATE)},
-        {"waiter", "Waiter", THA_UNIT_TEXT, DETAIL, "The function that waited.", FIELD(FIELD_CALLER)},
+        {"object", "Object", THA_UNIT_TEXT, DETAIL, "The lock, file, pipe or socket of a wait.",
+         FIELD(FIELD_OBJECT)},
+        {"waiter", "Waiter", THA_UNIT_TEXT, DETAIL | THA_COLUMN_MINOR, "The function that waited.",
+         FIELD(FIELD_WAITER)},
         {"bytes", "Bytes", THA_UNIT_BYTES, THA_COLUMN_OPTIONAL | THA_COLUMN_MINOR, "What a read or write moved.",
          FIELD(FIELD_BYTES)},
         {"estimated", "Estimated", THA_UNIT_ID, THA_COLUMN_HIDDEN, "1 if its start is known only within a tick.",
          FIELD(FIELD_ESTIMATED)},
     };
-    ThaTable *table = tha_table_new_over(title, calls, identify, GUINT_TO_POINTER(query->names));
+    Naming *naming = g_new0(Naming, 1);
+    ThaTable *table = tha_table_new_over(title, calls, identify, naming);
 
+    naming->names = query->names;
+    naming->namer = tha_namer_new(trace, query);
+    g_mutex_init(&naming->mutex);
+    tha_table_keep(table, naming, free_naming);
     tha_columns_add_thread(table, trace, THA_COLUMN_LAST);
     ThaColumn *name = tha_columns_add_function(table, trace, query->names);
     name->get = get_field;

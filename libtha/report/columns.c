@@ -167,36 +167,28 @@ void tha_columns_add_thread(ThaTable *table, const ThaTrace *trace, ThaColumnFla
 
 ThaColumn *tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaNameStyle names)
 {
-    const ThaColumnFlags detail = THA_COLUMN_LAST | THA_COLUMN_MINOR | THA_COLUMN_OPTIONAL;
+    const ThaColumnFlags detail = THA_COLUMN_LAST | THA_COLUMN_MINOR | THA_COLUMN_VARIED;
     Naming *naming = g_new(Naming, 1);
-    const ThaModule *module = NULL;
-    gboolean modules = FALSE;
     gboolean twins = FALSE;
     guint first = tha_table_column_count(table);
 
     *naming = (Naming){trace, names};
     tha_table_keep(table, naming, g_free);
-    for (guint i = 0; i < trace->n_functions; i++) {
-        const ThaFunction *function = trace->functions[i];
-        const ThaFunction *before = i > 0 ? trace->functions[i - 1] : NULL;
-
-        modules |= module && function->module && function->module != module;
-        module = module ? module : function->module;
-        twins |= before && g_strcmp0(before->unit, function->unit) != 0 &&
-                 g_strcmp0(before->symbol, function->symbol) == 0;
-    }
+    for (guint i = 1; i < trace->n_functions; i++)
+        twins |= g_strcmp0(trace->functions[i - 1]->symbol, trace->functions[i]->symbol) == 0 &&
+                 g_strcmp0(trace->functions[i - 1]->unit, trace->functions[i]->unit) != 0;
     add_column(table, naming,
                COLUMN("function", "Function", THA_UNIT_TEXT, THA_COLUMN_NAME | THA_COLUMN_LAST,
                       "Rows that are not functions are named in brackets."),
                get_function);
-    add_column(table, naming,
-               COLUMN("module", "Module", THA_UNIT_TEXT, shown_if(modules, detail),
-                      "The executable or library that holds the function."),
-               get_module);
     add_column(
         table, naming,
-        COLUMN("file", "File", THA_UNIT_TEXT, shown_if(twins, detail), "The source file of a static function."),
-        get_file);
+        COLUMN("module", "Module", THA_UNIT_TEXT, detail, "The executable or library that holds the function."),
+        get_module);
+    add_column(table, naming,
+               COLUMN("file", "File", THA_UNIT_TEXT, shown_if(twins, THA_COLUMN_LAST | THA_COLUMN_OPTIONAL),
+                      "The source file of a static function."),
+               get_file);
     add_column(table, naming,
                COLUMN("symbol", "Symbol", THA_UNIT_TEXT, detail | THA_COLUMN_HIDDEN,
                       "The function's name as the linker knows it."),

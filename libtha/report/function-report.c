@@ -145,13 +145,14 @@ static ThaTable *list_metrics(const ThaFunctionDetail *detail)
     return table;
 }
 
-static gboolean write_overview(ThaWriter *writer, const ThaFunctionDetail *detail, GError **error)
+static gboolean write_overview(ThaWriter *writer, const ThaFunctionDetail *detail, ThaNameStyle names,
+                               GError **error)
 {
     const ThaModule *module = detail->function->module;
     ThaValue source = overview_cell(detail, "source");
     g_autoptr(ThaTable) metrics = list_metrics(detail);
 
-    tha_writer_paragraph(writer, THA_STYLE_BOLD, "%s", tha_function_get_name(detail->function, THA_NAME_SIGNATURE));
+    tha_writer_paragraph(writer, THA_STYLE_BOLD, "%s", tha_function_get_name(detail->function, names));
     if (module)
         tha_writer_paragraph(writer, THA_STYLE_DIM, "in %s%s%s", module->name, source.known ? ", at " : "",
                              source.known ? source.text : "");
@@ -192,7 +193,7 @@ static gboolean write_function(ThaWriter *writer, const ThaTable *table, const G
         tha_writer_paragraph(writer, THA_STYLE_PLAIN, "%s", tha_table_placeholder(table));
     for (guint i = 0; i < sheet->details->len; i++) {
         g_string_append(writer->buffer, i > 0 ? "\n\n" : "");
-        if (!write_overview(writer, sheet->details->pdata[i], error))
+        if (!write_overview(writer, sheet->details->pdata[i], sheet->names, error))
             return FALSE;
         for (Place place = {sheet->details->pdata[i], THA_PART_THREADS, 0}; place.part < THA_PARTS; place.part++)
             if (!write_part(writer, table, rows, place, error))

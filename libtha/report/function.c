@@ -171,7 +171,7 @@ static ThaTable *build_stacks(const Subject *subject)
 
 #define NONE_TIMED "No call was timed."
 
-static ThaTable *build_durations(const ThaDurations *durations)
+static ThaTable *build_durations(const Subject *subject, const ThaDurations *durations)
 {
     static const ThaColumn columns[] = {
         {"timed_calls", "Timed calls", THA_UNIT_COUNT, .help = "Hot, short calls are counted and not timed."},
@@ -189,7 +189,11 @@ static ThaTable *build_durations(const ThaDurations *durations)
         tha_durations_get_quantile(durations, 0.99),
         durations->longest,
     };
-    ThaTable *table = tha_table_new("Durations");
+    guint64 calls = subject->costs->own->value[THA_COST_CALLS];
+    g_autofree char *of_some =
+        g_strdup_printf("Durations, without %s hot, short calls that were only counted",
+                        tha_format(THA_UNIT_COUNT, (double)calls - (double)durations->count).text);
+    ThaTable *table = tha_table_new(calls > durations->count ? of_some : "Durations");
 
     tha_table_add_columns(table, columns, G_N_ELEMENTS(columns));
     tha_table_set_placeholder(table, NONE_TIMED);
@@ -233,7 +237,7 @@ static ThaTable *build_slowest(const Subject *subject, const ThaDurations *durat
 
     for (guint i = 0; i < tha_table_column_count(table); i++) {
         ThaColumn *column = tha_table_edit_column(table, i);
-        if (g_str_equal(column->key, "function") || g_str_equal(column->key, "module"))
+        if (g_str_equal(column->key, "function"))
             column->flags |= THA_COLUMN_HIDDEN; /* the same in every row */
     }
     tha_table_set_placeholder(table, NONE_TIMED);
@@ -270,7 +274,7 @@ static ThaFunctionDetail *new_detail(const Subject *subject, GError **error)
                   [THA_PART_CALLERS] = build_arcs(subject, TRUE),
                   [THA_PART_CALLEES] = build_arcs(subject, FALSE),
                   [THA_PART_STACKS] = build_stacks(subject),
-                  [THA_PART_DURATIONS] = build_durations(durations),
+                  [THA_PART_DURATIONS] = build_durations(subject, durations),
                   [THA_PART_SPREAD] = build_spread(durations),
                   [THA_PART_SLOWEST] = build_slowest(subject, durations)},
     };

@@ -227,24 +227,8 @@ static void add_spread(ThaTable *table, const ThaQuery *query, const ThaMetric *
 
 #define IF_ANY (THA_COLUMN_OPTIONAL | THA_COLUMN_MINOR)
 
-static const ThaShownMetric function_metrics[] = {
-    {"wall_incl", THA_COLUMN_MINOR}, {"io_bytes", IF_ANY}, {"allocs", IF_ANY}, {"alloc_bytes", IF_ANY}, {0},
-};
-
-static const ThaShownMetric thread_metrics[] = {
-    {"wall", 0},
-    {"sync_wait", IF_ANY},
-    {"read_wait", IF_ANY},
-    {"write_wait", IF_ANY},
-    {"poll_wait", IF_ANY},
-    {"sleep", IF_ANY},
-    {"other_wait", IF_ANY},
-    {"calls", IF_ANY},
-    {"samples", IF_ANY},
-    {"io_bytes", IF_ANY},
-    {"allocs", IF_ANY},
-    {"alloc_bytes", IF_ANY},
-    {0},
+static const ThaShownMetric last_metrics[] = {
+    {"calls", IF_ANY}, {"samples", IF_ANY}, {"io_bytes", IF_ANY}, {"allocs", IF_ANY}, {"alloc_bytes", IF_ANY}, {0},
 };
 
 static ThaValue get_top_wait(G_GNUC_UNUSED const ThaColumn *column, gconstpointer item,
@@ -270,6 +254,30 @@ static void add_function_columns(ThaTable *table)
     tha_cost_table_add_metric(table, tha_metric_find("samples", NULL), THA_COLUMN_OPTIONAL);
     tha_cost_table_add_metric(table, tha_metric_find("off_cpu", NULL), IF_ANY);
     tha_table_add_columns(table, &top_wait, 1);
+    tha_cost_table_add_metric(table, tha_metric_find("wall_incl", NULL), THA_COLUMN_MINOR);
+}
+
+static int longest_first(gconstpointer first, gconstpointer second, gpointer total)
+{
+    guint64 a = tha_metric_amount(*(const ThaMetric *const *)first, total);
+    guint64 b = tha_metric_amount(*(const ThaMetric *const *)second, total);
+
+    return (a < b) - (a > b);
+}
+
+/* The longest kind of wait comes first, so that a narrow terminal loses the least. */
+static void add_thread_columns(ThaTable *table)
+{
+    const ThaProfile *profile = tha_table_data(table);
+    g_autoptr(GPtrArray) waits = g_ptr_array_new();
+
+    for (ThaCost wait = THA_COST_CPU + 1; wait <= THA_COST_LAST_STATE; wait++)
+        g_ptr_array_add(waits, (gpointer)tha_metric_for_cost(wait));
+    g_ptr_array_sort_with_data(waits, longest_first, (gpointer)&profile->total);
+
+    tha_cost_table_add_metric(table, tha_metric_find("wall", NULL), 0);
+    for (guint i = 0; i < waits->len; i++)
+        tha_cost_table_add_metric(table, waits->pdata[i], IF_ANY);
 }
 
 static void add_plain_metrics(ThaTable *table, ThaLevel level, ThaColumnFlags flags)
@@ -299,7 +307,9 @@ static ThaTable *build_prof(ThaTrace *trace, const ThaRequest *request, GError *
     add_spread(table, request->query, cpu, 0);
     if (level == THA_LEVEL_FUNCTION)
         add_function_columns(table);
-    tha_cost_table_add_metrics(table, level == THA_LEVEL_FUNCTION ? function_metrics : thread_metrics, level);
+    else
+        add_thread_columns(table);
+    tha_cost_table_add_metrics(table, last_metrics, level);
     for (guint i = 0; i < G_N_ELEMENTS(also_spread); i++)
         add_spread(table, request->query, tha_metric_find(also_spread[i], NULL), THA_COLUMN_HIDDEN);
     return table;

@@ -264,12 +264,29 @@ int tha_table_find_column(const ThaTable *table, const char *key, GError **error
     return found;
 }
 
+static gboolean varies(const ThaTable *table, guint column)
+{
+    g_autofree char *first = NULL;
+
+    for (guint row = 0; row < table->items->len; row++) {
+        ThaValue value = tha_table_get(table, row, column);
+
+        if (value.known && !first)
+            first = g_strdup(value.text);
+        else if (value.known && !g_str_equal(first, value.text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean tha_table_column_is_shown(const ThaTable *table, guint column)
 {
     const ThaColumn *about = tha_table_column(table, column);
 
     if (about->flags & THA_COLUMN_HIDDEN)
         return FALSE;
+    if (about->flags & THA_COLUMN_VARIED)
+        return varies(table, column);
     if (!(about->flags & THA_COLUMN_OPTIONAL))
         return TRUE;
     for (guint row = 0; row < table->items->len; row++) {

@@ -17,6 +17,7 @@ typedef enum {
     THA_COLUMN_LAST = 1 << 6,     /* text puts it after the others, where long names push no number aside */
     THA_COLUMN_RIGHT = 1 << 7,    /* text that holds formatted numbers, aligned as numbers are */
     THA_COLUMN_INDENTED = 1 << 8, /* text indents it by the row's depth, though the table is no tree */
+    THA_COLUMN_VARIED = 1 << 9,   /* text that is hidden unless two of its cells differ */
 } ThaColumnFlags;
 
 #define THA_ROW_NONE G_MAXUINT32

@@ -6,12 +6,13 @@
 
 #define GAP 2
 #define BAR_WIDTH 10
-#define NAME_WIDTH 30     /* columns are dropped rather than cut a name below this */
-#define TEXT_WIDTH 14     /* or other text below this */
-#define LEAST_WIDTH 6     /* text is never cut further */
-#define PADDED_WIDTH 72   /* where there is no limit, a few longer names do not push all rows apart */
-#define INDENT 3          /* of a level in a tree */
-#define DEEPEST_INDENT 40 /* deeper rows show their depth as a number, so that text grows no faster than rows */
+#define NAME_WIDTH 30      /* columns are dropped rather than cut a name below this */
+#define DEEP_NAME_WIDTH 20 /* indentation gives way rather than cut a name below this */
+#define TEXT_WIDTH 14      /* or other text below this */
+#define LEAST_WIDTH 6      /* text is never cut further */
+#define PADDED_WIDTH 72    /* where there is no limit, a few longer names do not push all rows apart */
+#define INDENT 3           /* of a level in a tree */
+#define DEEPEST_INDENT 40  /* deeper rows show their depth as a number, so that text grows no faster than rows */
 
 typedef struct {
     guint column;
@@ -121,17 +122,27 @@ static guint cap_text(Layout *layout, guint name_width, guint text_width)
     return total;
 }
 
-/* Drops the last minor column, or else its last number. */
-static gboolean drop_field(Layout *layout, gboolean minor)
+static gboolean is_aside(const Field *field)
+{
+    return is_text(field) && (field->about->flags & THA_COLUMN_MINOR) && (field->about->flags & THA_COLUMN_LAST);
+}
+
+static gboolean is_minor(const Field *field)
+{
+    return (field->about->flags & THA_COLUMN_MINOR) != 0;
+}
+
+static gboolean is_number(const Field *field)
+{
+    return !is_text(field);
+}
+
+static gboolean drop_last(Layout *layout, gboolean (*droppable)(const Field *field))
 {
     const Field *last = NULL;
 
-    for (guint i = 0; i < layout->fields->len; i++) {
-        const Field *field = field_at(layout, i);
-        gboolean droppable = minor ? (field->about->flags & THA_COLUMN_MINOR) != 0 : !is_text(field);
-
-        last = droppable ? field : last;
-    }
+    for (guint i = 0; i < layout->fields->len; i++)
+        last = droppable(field_at(layout, i)) ? field_at(layout, i) : last;
     if (!last || layout->fields->len <= 2)
         return FALSE;
     if (!is_text(last)) { /* text only says more about a row that is still there */
@@ -147,9 +158,11 @@ static void fit(Layout *layout, gboolean may_drop)
     guint room = layout->writer->width;
     guint name_width = layout->has_sibling ? NAME_WIDTH + 10 : NAME_WIDTH;
 
-    while (may_drop && cap_text(layout, name_width, TEXT_WIDTH) > room && drop_field(layout, TRUE))
+    while (may_drop && cap_text(layout, 2 * name_width, TEXT_WIDTH) > room && drop_last(layout, is_aside))
         continue;
-    while (may_drop && cap_text(layout, 2 * LEAST_WIDTH, LEAST_WIDTH) > room && drop_field(layout, FALSE))
+    while (may_drop && cap_text(layout, name_width, TEXT_WIDTH) > room && drop_last(layout, is_minor))
+        continue;
+    while (may_drop && cap_text(layout, 2 * LEAST_WIDTH, LEAST_WIDTH) > room && drop_last(layout, is_number))
         continue;
 
     /* Names get twice the room of other text. */
@@ -183,30 +196,29 @@ static guint8 *find_siblings(const Layout *layout)
     return has_sibling;
 }
 
-/* Draws the lines that lead to a row, leaving `keep` of `room` columns for its name. Returns their width. */
-static guint write_branch(Layout *layout, guint index, guint depth, guint room, guint keep)
+/* Draws the lines that lead to a row, in at most `room` columns. Returns their width. */
+static guint write_branch(Layout *layout, guint index, guint depth, guint room, gboolean narrow)
 {
-    GString *out = layout->writer->buffer;
-    guint levels = MIN((room - MIN(room, keep)) / INDENT, DEEPEST_INDENT);
+    static const char *const pieces[2][4] = {{"   ", "│  ", "└─ ", "├─ "}, {"  ", "│ ", "└ ", "├ "}};
+    guint indent = narrow ? INDENT - 1 : INDENT;
+    guint levels = MIN(room / indent, DEEPEST_INDENT);
     char label[16] = "";
 
     if (depth > levels) {
         guint width = g_snprintf(label, sizeof label, "[%u] ", depth);
-        levels -= MIN(levels, (width + INDENT - 1) / INDENT);
+        levels -= MIN(levels, (width + indent - 1) / indent);
     }
     levels = MIN(levels, depth);
     layout->rails[MIN(depth, DEEPEST_INDENT)] = layout->has_sibling && layout->has_sibling[index];
 
     tha_writer_style(layout->writer, THA_STYLE_DIM);
     for (guint level = 1; level <= levels; level++) {
-        if (level == depth && layout->has_sibling)
-            g_string_append(out, layout->rails[level] ? "├─ " : "└─ ");
-        else
-            g_string_append(out, layout->rails[level] ? "│  " : "   ");
+        gboolean joint = level == depth && layout->has_sibling;
+        g_string_append(layout->writer->buffer, pieces[narrow][2 * joint + layout->rails[level]]);
     }
-    g_string_append(out, label);
+    g_string_append(layout->writer->buffer, label);
     tha_writer_style(layout->writer, THA_STYLE_PLAIN);
-    return levels * INDENT + strlen(label);
+    return levels * indent + strlen(label);
 }
 
 /* ---- Writing ---- */
@@ -244,7 +256,9 @@ static void write_text_cell(Layout *layout, const Field *field, guint index)
     const char *text = layout->cell->str;
     guint depth = depth_in(layout, field, row_at(layout, index));
     guint room = layout->writer->width == THA_WIDTH_UNLIMITED ? THA_WIDTH_UNLIMITED : field->width;
-    guint used = depth > 0 ? write_branch(layout, index, depth, room, MIN(tha_text_width(text), 16)) : 0;
+    gboolean narrow = field->width < field->natural || !layout->has_sibling;
+    guint kept = MIN(room, MIN(tha_text_width(text), narrow ? DEEP_NAME_WIDTH : room));
+    guint used = depth > 0 ? write_branch(layout, index, depth, room - kept, narrow) : 0;
 
     used += tha_text_append_fitted(layout->writer->buffer, text, room - MIN(room, used));
     tha_text_append_spaces(layout->writer->buffer, (gint64)field->width - used);

@@ -122,6 +122,20 @@ guint tha_text_width(const char *safe)
     return span_width(safe, safe + strlen(safe));
 }
 
+/* The longest end of a scoped name or a call path that starts at a separator and fits, or NULL. */
+static const char *find_last_parts(const char *safe, guint whole, guint width)
+{
+    int nesting = 0;
+
+    for (const char *at = safe; *at && (nesting > 0 || !strchr(" (", *at)); at = g_utf8_next_char(at)) {
+        if (nesting == 0 && whole <= width && (*at == ';' || g_str_has_prefix(at, "::")))
+            return at;
+        nesting = MAX(0, nesting + (*at == '<') - (*at == '>'));
+        whole -= character_width(at);
+    }
+    return NULL;
+}
+
 guint tha_text_append_fitted(GString *out, const char *safe, guint width)
 {
     guint whole = tha_text_width(safe);
@@ -133,7 +147,13 @@ guint tha_text_append_fitted(GString *out, const char *safe, guint width)
     if (width == 0)
         return 0;
 
-    /* The end gets more room: it holds the method of a class and the base name of a path. */
+    const char *parts = find_last_parts(safe, whole, width - 1);
+    if (parts && 2 * tha_text_width(parts) >= width) {
+        g_string_append_printf(out, ELLIPSIS "%s", parts);
+        return 1 + tha_text_width(parts);
+    }
+
+    /* The end gets more room: it holds the base name of a path. */
     guint used = 1;
     const char *head = safe;
     const char *tail = safe + strlen(safe);

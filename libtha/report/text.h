@@ -20,7 +20,8 @@ char *tha_text_shell_word(const char *text);
 /* The terminal columns that safe text takes. */
 guint tha_text_width(const char *safe);
 
-/* Appends safe text, cut with an ellipsis in its middle if it is wider than `width`. Returns the width added. */
+/* Appends safe text, cut with an ellipsis if it is wider than `width`: a C++ name or a call path loses its
+ * outer parts, and anything else its middle. Returns the width added. */
 guint tha_text_append_fitted(GString *out, const char *safe, guint width);
 
 /* Appends safe text broken at spaces into lines of at most `width`, each ended with a newline. The first line goes

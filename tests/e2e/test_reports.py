@@ -226,6 +226,7 @@ def test_calls_and_waits_are_in_order_of_time():
     assert falling(rows[::-1], "start")
     assert (rows[-1]["waiter"], rows[-1]["depth"]) == ("doze", 3) and rows[-1]["wall_incl"] >= 300 * MS
     assert [row["cpu_incl"] for row in table("calls", "--function", "parse", known())] == [about(10)] * 3
+    assert [row["object"] for row in table("calls", "--function", "load", known())] == [None] + ["/dev/zero"] * 7
     long = table("calls", "--min-time", "100ms", known())
     assert long == [row for row in table("calls", known()) if row["wall_incl"] >= 100 * MS]
 

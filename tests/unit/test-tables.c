@@ -92,8 +92,10 @@ static void test_fitting(void)
         g_assert_cmpuint(used, ==, tha_text_width(out->str));
     }
     g_assert_cmpstr(out->str, ==, "日本::語の本");
-    tha_text_append_fitted(g_string_truncate(out, 0), "namespace::method", 11);
-    g_assert_cmpstr(out->str, ==, "name…method");
+    tha_text_append_fitted(g_string_truncate(out, 0), "outer::Box<a::b>::method", 14);
+    g_assert_cmpstr(out->str, ==, "…::method");
+    tha_text_append_fitted(g_string_truncate(out, 0), "/var/log/messages", 14);
+    g_assert_cmpstr(out->str, ==, "/var/…messages");
 }
 
 /* root(9) has f10(1), which has leaf(1), and f2(5) and none(blank). */
