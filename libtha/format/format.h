@@ -56,7 +56,8 @@ struct tha_file_header {
     uint32_t timed_call_ps;  /* and to a timed one */
     uint32_t doorbell;       /* a shared futex: add 1 and wake it */
     uint32_t pause_applied;  /* the value of `paused` that is in force */
-    uint8_t reserved[36];
+    uint8_t reserved[28];
+    uint64_t pause_changed; /* when `pause_applied` last did, or 0 */
     char host[64];
     char program[320]; /* path of the executable; its tail, if longer */
 };

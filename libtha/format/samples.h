@@ -64,6 +64,8 @@ enum tha_samples_tag {
     THA_SAMPLES_LOST,
     /* time, finished: the recording lasted at least until then. */
     THA_SAMPLES_CHECKPOINT,
+    /* part, whole: CPU time that gave no sample, and all CPU time. */
+    THA_SAMPLES_UNSAMPLED,
 };
 
 _Static_assert(sizeof(struct tha_samples_header) == 104, "on disk");

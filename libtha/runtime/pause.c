@@ -31,7 +31,9 @@ void pause_follow_wish(void)
     bool wish = LOAD(process.header->paused);
     if (wish == (state & 1))
         return;
-    STORE(state, (clock_precise() - (state >> 1)) << 1 | wish);
+    uint64_t now = clock_precise();
+    STORE(state, (now - (state >> 1)) << 1 | wish);
+    STORE(process.header->pause_changed, now);
     process_nudge();
     PUBLISH(process.header->pause_applied, wish);
 }

@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "format/format.h"
 #include "sampler/procfs.h"
 
 #define APPLY_TIMEOUT (2 * G_TIME_SPAN_SECOND)
@@ -74,25 +73,44 @@ static void map_if_own_trace(const ThaMapping *mapping, gpointer data)
     if (header && header->pid == read_inner_pid(search->pid))
         search->header = header;
     else if (header)
-        munmap(header, sizeof *header);
+        tha_control_unmap_header(header);
+}
+
+struct tha_file_header *tha_control_map_header(guint32 pid)
+{
+    Search search = {.pid = pid};
+    tha_procfs_read_mappings(pid, map_if_own_trace, &search);
+    return search.header;
+}
+
+void tha_control_unmap_header(struct tha_file_header *header)
+{
+    munmap(header, sizeof *header);
+}
+
+gboolean tha_control_was_paused(const struct tha_file_header *header, guint64 time)
+{
+    gboolean paused = __atomic_load_n(&header->pause_applied, __ATOMIC_ACQUIRE) != 0;
+    guint64 changed = __atomic_load_n(&header->pause_changed, __ATOMIC_RELAXED);
+    return changed && time < header->start_monotonic + changed ? !paused : paused;
 }
 
 gboolean tha_control_set_paused(guint32 pid, gboolean paused, gboolean *applied, GError **error)
 {
     if (!tha_procfs_is_running(pid))
         return tha_procfs_fail_gone(pid, error);
-    Search search = {.pid = pid};
-    gboolean is_readable = tha_procfs_read_mappings(pid, map_if_own_trace, &search);
-    if (!search.header && (!is_readable || tha_procfs_read_status(pid, "Uid", 10) != geteuid()))
-        return tha_procfs_fail_foreign(pid, error);
-    if (!search.header) {
+    struct tha_file_header *header = tha_control_map_header(pid);
+    if (!header) {
+        g_autofree char *mappings = tha_procfs_read(pid, "maps");
+        if (!mappings || tha_procfs_read_status(pid, "Uid", 10) != geteuid())
+            return tha_procfs_fail_foreign(pid, error);
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                     "process %u is not recording; link it with -ltha, or start it with tha record", pid);
         return FALSE;
     }
-    ask(search.header, paused);
-    *applied = await_applied(search.header, paused);
-    munmap(search.header, sizeof *search.header);
+    ask(header, paused);
+    *applied = await_applied(header, paused);
+    tha_control_unmap_header(header);
     return TRUE;
 }
 
@@ -111,7 +129,7 @@ void tha_control_pause_all(const char *directory)
         struct tha_file_header *header = map_header(open(trace, O_RDWR | O_CLOEXEC | O_NOFOLLOW));
         if (header) {
             ask(header, TRUE);
-            munmap(header, sizeof *header);
+            tha_control_unmap_header(header);
         }
     }
 }

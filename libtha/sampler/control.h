@@ -3,6 +3,14 @@
 
 #include <glib.h>
 
+#include "format/format.h"
+
+/* NULL unless the process is ours and is recording. */
+struct tha_file_header *tha_control_map_header(guint32 pid);
+void tha_control_unmap_header(struct tha_file_header *header);
+/* For a time of CLOCK_MONOTONIC that is not before the last switch but one. */
+gboolean tha_control_was_paused(const struct tha_file_header *header, guint64 time);
+
 /* Only for the user who owns the trace. `applied` is FALSE if the process has not acted on it in two seconds. */
 gboolean tha_control_set_paused(guint32 pid, gboolean paused, gboolean *applied, GError **error);
 

@@ -24,6 +24,7 @@ enum {
 struct ThaPerfSampler {
     guint32 period;
     gboolean sees_kernel;
+    gboolean watches_processors;
     gsize ring_size;
     GArray *rings;
     GArray *events; /* descriptors */
@@ -155,6 +156,21 @@ void tha_perf_sampler_read(ThaPerfSampler *sampler, ThaRecorder *recorder)
     tha_perf_rings_drain(sampler->rings, recorder);
 }
 
+void tha_perf_sampler_finish(ThaPerfSampler *sampler, ThaRecorder *recorder)
+{
+    guint64 cpu = 0;
+    for (guint i = 0; i < sampler->events->len; i++) {
+        int fd = g_array_index(sampler->events, int, i);
+        guint64 count = 0;
+        if (ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) == 0 && read(fd, &count, sizeof count) == sizeof count)
+            cpu += count;
+    }
+    tha_perf_sampler_read(sampler, recorder);
+    /* The clock of a whole processor also counts sleep so deep that no sample is taken. */
+    if (!sampler->watches_processors)
+        tha_recorder_set_cpu_time(recorder, cpu);
+}
+
 /* ---- What to sample ---- */
 
 /* Returns an errno, or 0. */
@@ -244,6 +260,7 @@ gboolean tha_perf_sampler_watch_machine(ThaPerfSampler *sampler, const char *cgr
                     cgroup);
         return FALSE;
     }
+    sampler->watches_processors = TRUE;
     int code = watch(sampler, target, cgroup ? PERF_FLAG_PID_CGROUP : 0, FALSE);
     if (cgroup)
         close(target);

@@ -21,3 +21,5 @@ gboolean tha_perf_sampler_watch_machine(ThaPerfSampler *sampler, const char *cgr
 /* Becomes readable when a buffer starts to fill. */
 int tha_perf_sampler_get_fd(const ThaPerfSampler *sampler);
 void tha_perf_sampler_read(ThaPerfSampler *sampler, ThaRecorder *recorder);
+/* Stops the events, and reads what is left. */
+void tha_perf_sampler_finish(ThaPerfSampler *sampler, ThaRecorder *recorder);

@@ -80,13 +80,12 @@ static ThaMapping parse_mapping(char *line)
     return mapping;
 }
 
-gboolean tha_procfs_read_mappings(guint32 id, void (*visit)(const ThaMapping *mapping, gpointer data),
-                                  gpointer data)
+void tha_procfs_read_mappings(guint32 id, void (*visit)(const ThaMapping *mapping, gpointer data), gpointer data)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/maps", id);
     FILE *file = fopen(path, "re");
     if (!file)
-        return FALSE;
+        return;
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, file) > 0) {
@@ -94,8 +93,7 @@ gboolean tha_procfs_read_mappings(guint32 id, void (*visit)(const ThaMapping *ma
         visit(&mapping, data);
     }
     free(line);
-    (void)fclose(file);
-    return TRUE;
+    fclose(file);
 }
 
 /* Overlay file systems change the device and the high bits of the inode number. */

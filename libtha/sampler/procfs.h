@@ -24,9 +24,7 @@ char *tha_procfs_read_program(guint32 pid);
 GArray *tha_procfs_list_threads(guint32 pid);
 /* FALSE also for a process that has ended and waits for its parent. */
 gboolean tha_procfs_is_running(guint32 pid);
-/* FALSE, with errno set, if they cannot be read. */
-gboolean tha_procfs_read_mappings(guint32 id, void (*visit)(const ThaMapping *mapping, gpointer data),
-                                  gpointer data);
+void tha_procfs_read_mappings(guint32 id, void (*visit)(const ThaMapping *mapping, gpointer data), gpointer data);
 
 /* Opens the very file that is mapped, also if it is in a container or was renamed, or returns -1. */
 int tha_procfs_open_mapped(guint32 id, const ThaMapping *mapping, int flags);

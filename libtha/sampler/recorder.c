@@ -1,6 +1,7 @@
 #include "sampler/recorder.h"
 
 #include "sampler/address-space.h"
+#include "sampler/control.h"
 #include "sampler/kernel-frames.h"
 
 /* Where no events tell of new mappings and names, /proc is read this often, and sooner for a broken stack. */
@@ -9,6 +10,9 @@
 
 /* A thread goes on using the processor after its exit is reported, to free its memory. */
 #define LINGER_TIME 1000000000
+/* libtha makes its trace within a process's first moments, or never. */
+#define HEADER_SEARCHES 8
+#define HEADER_SEARCH_INTERVAL 20000000
 #define NO_PID G_MAXUINT32
 
 /* One program that a process runs. Its threads share it. */
@@ -23,6 +27,9 @@ typedef struct {
     char *name;              /* that threads have unless the program names them */
     ThaAddressSpace *space;
     guint n_threads;
+    struct tha_file_header *header; /* of libtha's trace, or NULL */
+    guint header_searches;
+    guint64 next_header_search;
 } Process;
 
 typedef struct {
@@ -44,13 +51,16 @@ struct ThaRecorder {
     GPtrArray *sites;
     guint32 flags;
     guint32 unknown_module;
-    guint64 hits;
+    guint64 hits;  /* written */
+    guint64 taken; /* also those that were lost, or fell in a pause */
+    guint32 period;
 };
 
 static void free_process(gpointer data)
 {
     Process *process = data;
     tha_address_space_free(process->space);
+    g_clear_pointer(&process->header, tha_control_unmap_header);
     g_free(process->program);
     g_free(process->name);
     g_free(process);
@@ -76,6 +86,7 @@ ThaRecorder *tha_recorder_new(const char *directory, guint32 period, guint32 fla
     recorder->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     recorder->sites = g_ptr_array_new();
     recorder->flags = flags;
+    recorder->period = period;
     return recorder;
 }
 
@@ -328,11 +339,24 @@ static guint32 add_unknown_frame(ThaRecorder *recorder)
     return tha_sample_writer_add_frame(recorder->writer, THA_SAMPLES_ROOT, recorder->unknown_module, 0);
 }
 
+static gboolean is_paused(const ThaRecorder *recorder, Process *process, guint64 time)
+{
+    if (!process->header && (recorder->flags & THA_SAMPLES_LAUNCHED) &&
+        process->header_searches < HEADER_SEARCHES && time >= process->next_header_search) {
+        process->header = tha_control_map_header(process->pid);
+        process->next_header_search = time + (HEADER_SEARCH_INTERVAL << process->header_searches++);
+    }
+    return process->header && tha_control_was_paused(process->header, time);
+}
+
 void tha_recorder_sample(ThaRecorder *recorder, const ThaTaskEvent *event, const ThaRawSample *sample)
 {
     /* The kernel gives pid 0 to idle processors, but also to processes outside our namespace. */
     gboolean is_stranger = event->pid == 0 && sample->user;
     Thread *thread = get_thread(recorder, is_stranger ? &(ThaTaskEvent){event->time, NO_PID, NO_PID} : event);
+    recorder->taken += sample->hits;
+    if (is_paused(recorder, thread->process, event->time))
+        return;
     guint32 frame = sample->user ? add_user_frames(recorder, thread, event->time, sample->user) : THA_SAMPLES_ROOT;
     frame = tha_kernel_frames_add(recorder->kernel, frame, sample->kernel, sample->n_kernel);
     if (frame == THA_SAMPLES_ROOT)
@@ -345,6 +369,12 @@ void tha_recorder_sample(ThaRecorder *recorder, const ThaTaskEvent *event, const
 void tha_recorder_lose(ThaRecorder *recorder, guint64 count)
 {
     tha_sample_writer_add_lost(recorder->writer, count);
+    recorder->taken += count;
+}
+
+void tha_recorder_set_cpu_time(ThaRecorder *recorder, guint64 cpu)
+{
+    tha_sample_writer_add_unsampled(recorder->writer, cpu - MIN(cpu, recorder->taken * recorder->period), cpu);
 }
 
 guint64 tha_recorder_count_hits(const ThaRecorder *recorder)

@@ -35,6 +35,8 @@ void tha_recorder_map(ThaRecorder *recorder, const ThaTaskEvent *event, const Th
 void tha_recorder_exit(ThaRecorder *recorder, const ThaTaskEvent *event);
 void tha_recorder_sample(ThaRecorder *recorder, const ThaTaskEvent *event, const ThaRawSample *sample);
 void tha_recorder_lose(ThaRecorder *recorder, guint64 count);
+/* At the end: what all the threads used while they were sampled. */
+void tha_recorder_set_cpu_time(ThaRecorder *recorder, guint64 cpu);
 
 guint64 tha_recorder_count_hits(const ThaRecorder *recorder);
 /* See tha_sample_writer_flush. */

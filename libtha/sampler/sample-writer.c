@@ -188,6 +188,11 @@ void tha_sample_writer_add_lost(ThaSampleWriter *writer, guint64 count)
     PUT_ENTRY(writer, THA_SAMPLES_LOST, count);
 }
 
+void tha_sample_writer_add_unsampled(ThaSampleWriter *writer, guint64 part, guint64 whole)
+{
+    PUT_ENTRY(writer, THA_SAMPLES_UNSAMPLED, part, whole);
+}
+
 gboolean tha_sample_writer_flush(ThaSampleWriter *writer, gboolean finished, GError **error)
 {
     guint64 now = since_start(writer, tha_sample_writer_now());

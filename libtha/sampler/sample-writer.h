@@ -34,6 +34,7 @@ void tha_sample_writer_name_thread(ThaSampleWriter *writer, guint32 thread, cons
 void tha_sample_writer_end_thread(ThaSampleWriter *writer, guint64 time, guint32 thread);
 void tha_sample_writer_add_hit(ThaSampleWriter *writer, guint64 time, guint32 thread, guint32 frame);
 void tha_sample_writer_add_lost(ThaSampleWriter *writer, guint64 count);
+void tha_sample_writer_add_unsampled(ThaSampleWriter *writer, guint64 part, guint64 whole);
 
 /* Hands what was added to the kernel, so that it outlives a kill. After a failure, write no more. */
 gboolean tha_sample_writer_flush(ThaSampleWriter *writer, gboolean finished, GError **error);

@@ -133,7 +133,7 @@ gboolean tha_sampling_stop(ThaSampling *sampling, GError **error)
     if (!sampling->recorder)
         return TRUE;
     if (sampling->perf)
-        tha_perf_sampler_read(sampling->perf, sampling->recorder);
+        tha_perf_sampler_finish(sampling->perf, sampling->recorder);
     return flush(sampling, TRUE, error);
 }
 

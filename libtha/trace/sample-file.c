@@ -245,6 +245,17 @@ static void read_checkpoint(Parser *parser)
     }
 }
 
+static void read_unsampled(Parser *parser)
+{
+    guint64 part = read_number(parser);
+    guint64 whole = read_number(parser);
+
+    if (is_whole(parser)) {
+        parser->file->unsampled_cpu = MIN(part, whole);
+        parser->file->cpu = whole;
+    }
+}
+
 static void (*const entry_readers[])(Parser *parser) = {
     [THA_SAMPLES_MODULE] = read_module,
     [THA_SAMPLES_SYMBOL] = read_symbol,
@@ -256,6 +267,7 @@ static void (*const entry_readers[])(Parser *parser) = {
     [THA_SAMPLES_HIT] = read_hit,
     [THA_SAMPLES_LOST] = read_lost,
     [THA_SAMPLES_CHECKPOINT] = read_checkpoint,
+    [THA_SAMPLES_UNSAMPLED] = read_unsampled,
 };
 
 /* Reads the entries that start early enough in the window to end in it. FALSE at the end of what can be read. */

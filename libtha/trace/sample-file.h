@@ -49,6 +49,8 @@ typedef struct {
     GArray *hits; /* by time; no blanks */
     guint64 end;
     guint64 lost;
+    guint64 unsampled_cpu;
+    guint64 cpu; /* or 0 if unknown */
     guint64 size;
     gboolean finished;
     gboolean running;

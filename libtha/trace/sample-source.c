@@ -7,6 +7,9 @@
 #define MIN_STEP_BUDGET (1u << 23)
 #define STEPS_PER_BYTE 8
 
+#define MIN_UNSAMPLED_PERIODS 20
+#define MIN_UNSAMPLED_PERCENT 10
+
 #define TRACER_THREAD_NAME "tha"
 
 typedef enum {
@@ -185,9 +188,15 @@ static void add_notes(const Source *source)
                         "%" G_GUINT64_FORMAT
                         " samples were lost because the recorder fell behind; try a lower --rate",
                         file->lost);
-    if (file->header.flags & THA_SAMPLES_USER_ONLY)
-        tha_loader_note(source->loader, "time in the kernel was not sampled; that needs root or "
-                                        "kernel.perf_event_paranoid=1");
+    if (file->unsampled_cpu >= MIN_UNSAMPLED_PERIODS * (guint64)file->header.period &&
+        file->unsampled_cpu >= file->cpu / 100 * MIN_UNSAMPLED_PERCENT)
+        tha_loader_note(source->loader,
+                        "%.0f%% of the CPU time gave no samples: it was in threads shorter than the "
+                        "sampling period%s",
+                        100.0 * (double)file->unsampled_cpu / (double)file->cpu,
+                        file->header.flags & THA_SAMPLES_USER_ONLY
+                            ? ", or in the kernel, which needs root or kernel.perf_event_paranoid=1"
+                            : "");
     if (file->header.flags & THA_SAMPLES_PTRACE)
         tha_loader_note(source->loader, "perf was refused, so the samples were taken with ptrace; time in the "
                                         "kernel is charged to the function that entered it");

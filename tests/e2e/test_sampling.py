@@ -104,6 +104,19 @@ def test_an_instrumented_program_keeps_its_counts():
     assert profile["heavy"]["samples"] == pytest.approx(240, rel=0.1)
 
 
+def test_a_pause_also_pauses_samples(means):
+    profile = functions(sampled(means, compile_program("sampling/paused.c", instrument=False)))
+    assert profile["recorded"]["cpu_incl"] == pytest.approx(300 * MS, rel=0.1)
+    assert "unrecorded" not in profile
+
+
+def test_cpu_time_that_gave_no_samples_is_noted():
+    need_perf()
+    trace = record(THA, "record", "--rate", "100", plain("brief")).trace
+    assert int(re.search(r"(\d+)% of the CPU time gave no samples", notes(trace))[1]) > 30
+    assert "no samples" not in notes(sampled("perf", plain("ratio"), 25))
+
+
 def test_top_symbols_and_size_against_perf(tmp_path):
     need_perf()
     source = Path(__file__).resolve().parents[1] / "bench/programs/image.c"
