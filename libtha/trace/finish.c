@@ -79,21 +79,32 @@ static gint compare_threads(gconstpointer first, gconstpointer second)
     return order ? order : THA_COMPARE(a->thread.tid, b->thread.tid);
 }
 
+static gboolean is_cxx_library(const char *name)
+{
+    return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::");
+}
+
 /* Every std::thread starts in the same routine of the library; what it runs says more. */
-static const char *describe_routine(const ThaThread *thread)
+static char *describe_routine(const ThaThread *thread)
 {
     const ThaFunction *routine = thread->routine;
 
-    if (routine && routine->symbol && !g_str_equal(routine->name, "execute_native_thread_routine") &&
-        !strstr(routine->name, "__thread_proxy"))
-        return routine->name;
-    for (guint i = 1; thread->number && thread->instrumented && i < thread->n_contexts; i++) {
-        const char *name = tha_thread_get_function(thread, i)->name;
-        if (thread->contexts[i].counted && !g_str_has_prefix(name, "std::") &&
-            !g_str_has_prefix(name, "__gnu_cxx::"))
-            return name;
+    if (!routine)
+        return g_strdup(thread->label);
+    gboolean is_std_thread = is_cxx_library(routine->name) ||
+                             g_str_equal(routine->name, "execute_native_thread_routine") ||
+                             (routine->module && g_str_has_prefix(routine->module->name, "libstdc++"));
+    if (routine->symbol && !is_std_thread)
+        return g_strdup(routine->name);
+
+    for (guint i = 1; i < thread->n_contexts; i++) {
+        const ThaFunction *function = tha_thread_get_function(thread, i);
+        const char *call = g_strrstr(function->name, "::operator()");
+        if (function->symbol && !is_cxx_library(function->name) &&
+            (thread->contexts[i].counted || (is_std_thread && g_str_has_prefix(function->symbol, "_Z"))))
+            return call ? g_strndup(function->name, call - function->name) : g_strdup(function->name);
     }
-    return routine ? routine->name : thread->label;
+    return g_strdup(is_std_thread ? "std::thread" : routine->name);
 }
 
 static void name_threads(ThaProcessPrivate *self)
@@ -109,7 +120,7 @@ static void name_threads(ThaProcessPrivate *self)
         thread->number = i + !is_main(self->threads->pdata[0]);
         thread->label = thread->number ? g_strdup_printf("%u", thread->number) : g_strdup(process->name);
         if (!thread->name)
-            thread->name = g_strdup(describe_routine(thread));
+            thread->name = describe_routine(thread);
     }
 }
 
