@@ -20,7 +20,9 @@ enum {
     KEYS_PER_REQUEST = 2000,
     REQUEST_GAP_US = 1000,
     REFRESH_GAP_US = 4000,
-    SERVER_DELAY_US = 15000
+    SERVER_DELAY_US = 15000,
+    BACKUPS = 3,
+    BACKUP_US = 6000
 };
 
 static struct cache {
@@ -107,6 +109,13 @@ static void *reader(void *key)
     return NULL;
 }
 
+static void back_up(void)
+{
+    pthread_rwlock_rdlock(&cache.lock);
+    usleep(BACKUP_US);
+    pthread_rwlock_unlock(&cache.lock);
+}
+
 int main(int argc, char **argv)
 {
     pthread_t threads[READERS + 2];
@@ -119,6 +128,10 @@ int main(int argc, char **argv)
         pthread_create(&threads[i], NULL, reader, &keys[i]);
     pthread_create(&threads[READERS], NULL, writer, NULL);
     pthread_create(&threads[READERS + 1], NULL, serve, NULL);
+    for (int i = 0; i < BACKUPS; i++) {
+        usleep(3 * SERVER_DELAY_US);
+        back_up();
+    }
     for (int i = 0; i < READERS + 2; i++)
         pthread_join(threads[i], NULL);
     printf("%d readers made %d requests\n", READERS, READERS * REQUESTS);

@@ -1,9 +1,15 @@
 #include "analysis/activity.h"
 
-#include "trace/events.h"
+#include "trace/call-index.h"
 #include "trace/parallel.h"
 
-#define EVENTS_BETWEEN_CHECKS 0x10000
+/* With more events than this, in bytes, it pays to build the index that lets blocks be skipped. */
+#define WORTH_INDEXING (8 << 20)
+
+/* Events that one hook wrote are no further apart, in nanoseconds. */
+#define SAME_MOMENT 20000
+/* A tick that stands for more has a LONG_CALL, which places that time better. */
+#define LONGEST_TICK 2e6
 
 typedef struct {
     guint64 time;
@@ -37,6 +43,12 @@ typedef struct {
     gsize next_sample;
     GArray *open; /* OpenTag */
     guint64 now;
+    GArray *stack; /* the contexts of the timed calls, from the root up to `depth` */
+    guint depth;
+    /* A tick and the time off the processor before it wait for the events of the same moment, which may tell more.
+     */
+    ThaEvent tick;
+    ThaEvent off;
     guint64 *pending;     /* by context: its time since the last edge */
     GArray *touched;      /* the contexts that have some */
     double *tick_lengths; /* by context */
@@ -50,6 +62,17 @@ typedef struct {
     GCancellable *cancellable;
     GArray *activities;
 } Job;
+
+guint64 tha_thread_count_event_bytes(const ThaThread *thread)
+{
+    guint n_blocks;
+    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
+    guint64 bytes = 0;
+
+    for (guint i = 0; i < n_blocks; i++)
+        bytes += blocks[i].size;
+    return bytes;
+}
 
 static ThaActivity *get_activity(Sweep *sweep, gconstpointer tag, guint32 context)
 {
@@ -136,35 +159,110 @@ static void advance(Sweep *sweep, guint64 time, guint32 context)
     spend_until(sweep, time, context);
 }
 
+static guint32 get_top(const Sweep *sweep)
+{
+    return g_array_index(sweep->stack, guint32, sweep->depth);
+}
+
+static void push(Sweep *sweep, guint32 context)
+{
+    if (++sweep->depth == sweep->stack->len)
+        g_array_set_size(sweep->stack, sweep->depth + 1);
+    g_array_index(sweep->stack, guint32, sweep->depth) = context;
+}
+
+/* A thread that lost the processor was in the folded call that the tick then found. */
+static void settle_tick(Sweep *sweep)
+{
+    const ThaEvent *tick = &sweep->tick;
+
+    if (!tick->tag)
+        return;
+    if (sweep->off.time + SAME_MOMENT >= tick->time) {
+        advance(sweep, tick->time - MIN(sweep->off.off, tick->time), get_top(sweep));
+        advance(sweep, tick->time, tick->context);
+    }
+    advance(sweep, tick->time, get_top(sweep));
+    if (sweep->thread->n_samples == 0)
+        add_sample(sweep, get_top(sweep), tick->context, MIN(sweep->tick_lengths[tick->context], LONGEST_TICK));
+    sweep->tick.tag = 0;
+}
+
+static void read_event(Sweep *sweep, const ThaEvent *event)
+{
+    gboolean same_moment = event->time <= sweep->tick.time + SAME_MOMENT;
+
+    if (event->tag == THA_EVENT_LONG_CALL && same_moment)
+        sweep->tick.tag = 0;
+    else if (event->tag != THA_EVENT_OFF || !same_moment)
+        settle_tick(sweep);
+    if (event->tag == THA_EVENT_TICK) {
+        sweep->tick = *event;
+    } else if (event->tag == THA_EVENT_OFF) {
+        sweep->off = *event;
+    } else if (event->tag == THA_EVENT_WAIT || event->tag == THA_EVENT_LONG_CALL) {
+        advance(sweep, tha_event_get_start(event), get_top(sweep));
+        advance(sweep, event->time, event->context);
+    } else {
+        advance(sweep, event->time, get_top(sweep));
+        if (event->tag == THA_EVENT_ENTER)
+            push(sweep, event->context);
+        else if (sweep->depth > 0)
+            sweep->depth--;
+    }
+}
+
+static void read_block(Sweep *sweep, guint block)
+{
+    g_autoptr(ThaEventCursor) cursor =
+        tha_event_cursor_new_for_blocks(sweep->thread, block, 1, THA_CALL_EVENTS | THA_EVENT_BIT(THA_EVENT_TICK));
+
+    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));)
+        read_event(sweep, event);
+    settle_tick(sweep);
+}
+
+static void restore_stack(Sweep *sweep, const ThaCallIndex *index, guint block)
+{
+    guint depth = 0;
+
+    for (guint32 call = index->blocks[block].innermost; call != 0; call = index->calls[call - 1].outer)
+        depth++;
+    g_array_set_size(sweep->stack, depth + 1);
+    sweep->depth = depth;
+    for (guint32 call = index->blocks[block].innermost; call != 0; call = index->calls[call - 1].outer)
+        g_array_index(sweep->stack, guint32, depth--) = index->calls[call - 1].event.context;
+}
+
+/* The last block that starts before anything more is wanted. */
+static guint find_needed_block(const Sweep *sweep, const ThaBlock *blocks, guint block, guint n_blocks)
+{
+    guint64 wanted = g_array_index(sweep->edges, Edge, sweep->next_edge).time;
+
+    while (sweep->open->len == 0 && block + 1 < n_blocks && blocks[block + 1].time < wanted)
+        block++;
+    return block;
+}
+
 static void read_events(Sweep *sweep, GCancellable *cancellable)
 {
-    const guint32 mask = THA_EVENT_BIT(THA_EVENT_ENTER) | THA_EVENT_BIT(THA_EVENT_EXIT) |
-                         THA_EVENT_BIT(THA_EVENT_TICK) | THA_EVENT_BIT(THA_EVENT_WAIT);
-    g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new(sweep->thread, 0, mask);
-    g_autoptr(GArray) callers = g_array_new(FALSE, TRUE, sizeof(guint32));
-    guint depth = 0;
-    guint32 top = 0;
-    const ThaEvent *event;
+    guint n_blocks;
+    const ThaBlock *blocks = tha_thread_get_event_blocks(sweep->thread, &n_blocks);
+    gboolean large = tha_thread_count_event_bytes(sweep->thread) > WORTH_INDEXING;
 
-    for (guint count = 1; sweep->next_edge < sweep->edges->len && (event = tha_event_cursor_next(cursor));
-         count++) {
-        if (event->tag == THA_EVENT_WAIT)
-            advance(sweep, event->time - MIN(event->wall, event->time), top);
-        advance(sweep, event->time, event->tag == THA_EVENT_WAIT ? event->context : top);
-        if (event->tag == THA_EVENT_ENTER) {
-            if (depth == callers->len)
-                g_array_set_size(callers, depth + 1);
-            g_array_index(callers, guint32, depth++) = top;
-            top = event->context;
-        } else if (event->tag == THA_EVENT_EXIT && depth > 0) {
-            top = g_array_index(callers, guint32, --depth);
-        } else if (event->tag == THA_EVENT_TICK && sweep->thread->n_samples == 0) {
-            add_sample(sweep, top, event->context, sweep->tick_lengths[event->context]);
-        }
-        if (count % EVENTS_BETWEEN_CHECKS == 0 && g_cancellable_is_cancelled(cancellable))
+    for (guint block = 0; block < n_blocks && sweep->next_edge < sweep->edges->len; block++) {
+        guint needed = large ? find_needed_block(sweep, blocks, block, n_blocks) : block;
+        const ThaCallIndex *index = needed > block ? tha_thread_get_call_index(sweep->thread, cancellable) : NULL;
+
+        if (g_cancellable_is_cancelled(cancellable))
             return;
+        if (index) {
+            block = needed;
+            restore_stack(sweep, index, block);
+        }
+        read_block(sweep, block);
     }
-    advance(sweep, sweep->thread->clocked, top);
+    advance(sweep, sweep->thread->clocked, get_top(sweep));
     advance(sweep, G_MAXUINT64, sweep->thread->state.context);
 }
 
@@ -240,6 +338,7 @@ static void run_job(guint index, gpointer jobs)
     g_autoptr(GArray) edges = list_edges(job);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenTag));
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autoptr(GArray) stack = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
     g_autofree guint64 *pending = g_new0(guint64, thread->n_contexts);
     g_autofree double *tick_lengths = get_tick_lengths(thread);
     g_autoptr(ThaGroups) activities = THA_GROUPS_NEW(ThaActivity);
@@ -247,6 +346,7 @@ static void run_job(guint index, gpointer jobs)
     Sweep sweep = {.thread = thread,
                    .edges = edges,
                    .open = open,
+                   .stack = stack,
                    .pending = pending,
                    .touched = touched,
                    .tick_lengths = tick_lengths,

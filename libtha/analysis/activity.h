@@ -24,3 +24,5 @@ typedef struct {
 
 /* Divides ThaSpans, which may overlap, into a ThaActivity for each thread, tag and context. It sorts `spans`. */
 GArray *tha_activity_divide(GArray *spans, GCancellable *cancellable, GError **error);
+
+guint64 tha_thread_count_event_bytes(const ThaThread *thread);

@@ -37,32 +37,39 @@ static Pair *get_pair(const Listing *listing, gconstpointer first, gconstpointer
 }
 
 /* A joined thread goes by its outermost function. */
-static guint32 get_holder_context(const Listing *listing, const ThaCharge *charge)
+static guint32 get_holder_context(const ThaCharge *charge)
 {
-    const ThaThread *thread = charge->key.holder;
-
-    for (guint32 context = 1; charge->key.waiter.lock->kind == 0 && context < thread->n_contexts; context++)
-        if (!tha_namer_is_wrapper(listing->blocking->namer, tha_thread_get_function(thread, context)))
-            return context;
-    return charge->key.context;
+    return charge->key.waiter.lock->kind == 0 ? tha_thread_find_outermost(charge->key.holder) : charge->key.context;
 }
 
-/* The first function on the way from the holder's stack to `context`. */
-static const ThaFunction *step_in(const Listing *listing, const ThaThread *thread, guint32 holder, guint32 context)
+static guint32 find_common_caller(const ThaThread *thread, guint32 a, guint32 b)
 {
-    ThaNamer *namer = listing->blocking->namer;
-    const ThaFunction *user = NULL;
-
-    while (context != holder) {
-        if (holder > context) {
-            holder = thread->contexts[holder].parent;
-            continue;
-        }
-        if (!tha_namer_is_wrapper(namer, tha_thread_get_function(thread, context)))
-            user = tha_thread_get_function(thread, context);
-        context = thread->contexts[context].parent;
+    while (a != b) {
+        if (a > b)
+            a = thread->contexts[a].parent;
+        else
+            b = thread->contexts[b].parent;
     }
-    return user ? user : tha_namer_get_user(namer, thread, context);
+    return a;
+}
+
+/* The first function on the way from the holder's stack to `context`; NULL outside all functions. */
+static const ThaFunction *step_in(ThaNamer *namer, const ThaCharge *charge, guint32 context)
+{
+    const ThaThread *thread = charge->key.holder;
+    guint32 taker = get_holder_context(charge);
+    guint32 common = find_common_caller(thread, taker, context);
+    const ThaFunction *holder = tha_namer_get_user(namer, thread, taker);
+    const ThaFunction *running = common != 0 ? tha_namer_get_user(namer, thread, common) : NULL;
+
+    /* A function that also released the lock had it throughout: what lies outside it is the blur of folding. */
+    if (running != holder && charge->released &&
+        tha_namer_get_user(namer, thread, find_common_caller(thread, taker, charge->released_in)) == holder)
+        return holder;
+    for (; context != common; context = thread->contexts[context].parent)
+        if (!tha_namer_is_wrapper(namer, tha_thread_get_function(thread, context)))
+            running = tha_thread_get_function(thread, context);
+    return running;
 }
 
 /* Adds a part of a charge to its row. */
@@ -72,7 +79,7 @@ static Row *add_part(const Listing *listing, const ThaCharge *charge, const ThaF
     struct ThaBlameKey key = {.waiter = charge->key.waiter, .cause = charge->key.cause, .running = running};
 
     if (thread) {
-        guint32 context = get_holder_context(listing, charge);
+        guint32 context = get_holder_context(charge);
 
         key.holder = context == 0 && thread->routine
                          ? thread->routine
@@ -99,8 +106,7 @@ static Row *add_part(const Listing *listing, const ThaCharge *charge, const ThaF
 static void add_activity(const Listing *listing, const ThaActivity *activity)
 {
     const ThaCharge *charge = activity->key.tag;
-    const ThaFunction *running =
-        step_in(listing, activity->thread, get_holder_context(listing, charge), activity->key.context);
+    const ThaFunction *running = step_in(listing->blocking->namer, charge, activity->key.context);
     double part = activity->time / get_pair(listing, charge, NULL)->time;
     Row *row = add_part(listing, charge, listing->spec->by_running ? running : NULL, part);
     Pair *ran = get_pair(listing, row, running);
@@ -108,7 +114,7 @@ static void add_activity(const Listing *listing, const ThaActivity *activity)
 
     ran->time += time;
     row->observed += time;
-    if (ran->time > row->running) {
+    if (running && ran->time > row->running) {
         row->running = ran->time;
         row->blame.running = running;
     }

@@ -1,5 +1,8 @@
 #include "analysis/blocking.h"
 
+/* The part of a process's time that counts as all of it. */
+#define NEARLY_ALL 0.85
+
 static struct ThaAccountKey get_key(const ThaBlocking *blocking, const ThaThread *thread, guint32 context,
                                     guint32 object, guint32 kind)
 {
@@ -34,15 +37,15 @@ static void count_seen(const ThaSyncWait *wait, ThaAccount *account, gpointer da
     account->seen.wall += wall;
 }
 
-static double *measure_path_shares(const ThaBlocking *blocking)
+double *tha_blocking_measure_shares(const ThaBlocking *blocking, const ThaPath *path)
 {
     const ThaTrace *trace = blocking->trace;
     ThaRange range = blocking->profile->range;
     double *shares = g_new0(double, trace->n_threads);
     g_autofree double *waited = g_new0(double, trace->n_threads);
 
-    for (guint i = 0; i < blocking->path->segments->len; i++) {
-        const ThaPathSegment *segment = &g_array_index(blocking->path->segments, ThaPathSegment, i);
+    for (guint i = 0; i < path->segments->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(path->segments, ThaPathSegment, i);
 
         shares[segment->thread->index] += tha_range_overlap(range, segment->start, segment->end);
     }
@@ -73,14 +76,15 @@ ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCan
     if (!blocking->log)
         return NULL;
     blocking->namer = tha_namer_new(trace, query);
-    blocking->path = tha_path_new_from_log(trace, blocking->log);
+    blocking->path = tha_path_new_from_log(trace, blocking->log, NULL, FALSE);
+    blocking->ends = g_new0(const ThaThread *, trace->n_processes);
     blocking->accounts = THA_GROUPS_NEW(ThaAccount);
     for (guint i = 0; i < blocking->profile->n_threads; i++)
         open_accounts(blocking, blocking->profile->threads[i]);
     for (guint i = 0; i < blocking->accounts->items->len; i++)
         ((ThaAccount *)blocking->accounts->items->pdata[i])->index = i;
     tha_blocking_foreach_wait(blocking, count_seen, blocking);
-    blocking->path_shares = measure_path_shares(blocking);
+    blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
     return g_steal_pointer(&blocking);
 }
 
@@ -91,9 +95,54 @@ void tha_blocking_free(ThaBlocking *blocking)
     g_clear_pointer(&blocking->log, tha_sync_log_free);
     g_clear_pointer(&blocking->namer, tha_namer_free);
     g_clear_pointer(&blocking->profile, tha_profile_unref);
+    g_free(blocking->ends);
     g_free(blocking->functions);
     g_free(blocking->path_shares);
     g_free(blocking);
+}
+
+static const ThaThread *find_thread_behind_timer(const ThaBlocking *blocking, const ThaProcessCosts *process)
+{
+    const ThaThread *busiest = NULL;
+    guint64 most = 0;
+    gboolean timed = FALSE;
+
+    for (guint i = 0; i < process->n_threads; i++) {
+        const ThaThread *thread = process->threads[i]->thread;
+        const guint64 *costs = process->threads[i]->total->value;
+        double idle = (costs[THA_COST_SLEEP] + costs[THA_COST_POLL_WAIT] + costs[THA_COST_READ_WAIT]) *
+                      blocking->path_shares[thread->index];
+        guint64 busy = costs[THA_COST_CPU] + costs[THA_COST_MUTEX_WAIT] + costs[THA_COST_RDLOCK_WAIT] +
+                       costs[THA_COST_WRLOCK_WAIT] + costs[THA_COST_BARRIER_WAIT];
+
+        if (thread->number == 0) {
+            timed = idle > NEARLY_ALL * process->total.value[THA_COST_WALL];
+        } else if (busy > most && thread->end - thread->process->start >
+                                      NEARLY_ALL * (thread->process->end - thread->process->start)) {
+            busiest = thread;
+            most = busy;
+        }
+    }
+    return timed ? busiest : NULL;
+}
+
+void tha_blocking_look_past_timers(ThaBlocking *blocking)
+{
+    const ThaThread **ends = blocking->ends;
+    gboolean any = FALSE;
+
+    for (guint i = 0; i < blocking->profile->n_processes; i++) {
+        const ThaProcessCosts *process = &blocking->profile->processes[i];
+
+        ends[process->process->index] = find_thread_behind_timer(blocking, process);
+        any |= ends[process->process->index] != NULL;
+    }
+    if (!any)
+        return;
+    tha_path_free(blocking->path);
+    g_free(blocking->path_shares);
+    blocking->path = tha_path_new_from_log(blocking->trace, blocking->log, ends, FALSE);
+    blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
 }
 
 void tha_blocking_foreach_wait(const ThaBlocking *blocking, ThaWaitFunc func, gpointer data)

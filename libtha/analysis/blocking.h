@@ -35,15 +35,23 @@ typedef struct {
     guint8 *functions; /* those that the query names */
     ThaNamer *namer;
     ThaSyncLog *log;
-    ThaPath *path;
     ThaGroups *accounts;
-    double *path_shares; /* for each thread: of the time that it was not seen to wait, the part on the path */
+    const ThaThread **ends; /* see tha_path_new_from_log */
+    ThaPath *path;
+    double *path_shares; /* see tha_blocking_measure_shares */
 } ThaBlocking;
 
 ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
                               GError **error);
 void tha_blocking_free(ThaBlocking *blocking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaBlocking, tha_blocking_free)
+
+/* For each thread: of the time that it was not seen to wait, the part that is on a path. Free it. */
+double *tha_blocking_measure_shares(const ThaBlocking *blocking, const ThaPath *path);
+
+/* Where a path is just one thread's sleep, as in a benchmark that runs for a set time or a server, replaces it with
+ * the path of the busiest thread that ran until the end. */
+void tha_blocking_look_past_timers(ThaBlocking *blocking);
 
 /* Calls `func` for each wait that has an event and an account. */
 typedef void (*ThaWaitFunc)(const ThaSyncWait *wait, ThaAccount *account, gpointer data);

@@ -237,6 +237,8 @@ static void charge_hold(const ThaSyncSignal *release, guint64 start, guint64 end
         (struct ThaChargeKey){queue->waiter, queue->mutex, release->thread, release->taker, THA_CAUSE_THREAD},
         time);
 
+    charge->released = !release->open;
+    charge->released_in = release->context;
     /* Before it had the lock, the holder was being woken. */
     if (release->held > 0 && !release->estimated && release->time - release->held < end)
         start = MAX(start, release->time - release->held);

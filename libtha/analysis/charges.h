@@ -28,6 +28,8 @@ typedef struct {
     double time;    /* that events show */
     double guessed; /* its share of the waits that they do not explain */
     ThaExample longest;
+    gboolean released;
+    guint32 released_in; /* if so, the context of one release */
 } ThaCharge;
 
 typedef struct {

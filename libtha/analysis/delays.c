@@ -58,15 +58,15 @@ static void add_segment(const Measure *measure, const ThaPathSegment *segment)
         add_wait(measure, segment->thread, &g_array_index(waits, ThaSyncWait, --count));
 }
 
-ThaGroups *tha_delays_measure(const ThaBlocking *blocking, gboolean by_family)
+static void measure_along(ThaGroups *delays, const ThaBlocking *blocking, const ThaPath *path, gboolean by_family)
 {
+    g_autofree double *shares = tha_blocking_measure_shares(blocking, path);
     g_autoptr(ThaGroups) in_processes = THA_GROUPS_NEW(ProcessDelay);
     Measure measure = {blocking, by_family, in_processes};
     ThaRange range = blocking->profile->range;
-    ThaGroups *delays = THA_GROUPS_NEW(ThaDelay);
 
-    for (guint i = blocking->path->segments->len; i-- > 0;)
-        add_segment(&measure, &g_array_index(blocking->path->segments, ThaPathSegment, i));
+    for (guint i = path->segments->len; i-- > 0;)
+        add_segment(&measure, &g_array_index(path->segments, ThaPathSegment, i));
     for (guint i = 0; i < blocking->accounts->items->len; i++) {
         const ThaAccount *account = blocking->accounts->items->pdata[i];
         const ThaThread *thread = account->key.thread;
@@ -74,7 +74,7 @@ ThaGroups *tha_delays_measure(const ThaBlocking *blocking, gboolean by_family)
         /* Waits without events are taken to be spread evenly over their thread's time. */
         if (tha_account_is_thinned(account))
             get_delay(&measure, thread, account->key.object, account->key.kind)->unseen +=
-                (account->total.wall - account->seen.wall) * blocking->path_shares[thread->index];
+                (account->total.wall - account->seen.wall) * shares[thread->index];
     }
     for (guint i = 0; i < in_processes->items->len; i++) {
         const ProcessDelay *found = in_processes->items->pdata[i];
@@ -85,5 +85,16 @@ ThaGroups *tha_delays_measure(const ThaBlocking *blocking, gboolean by_family)
         if (time > delay->time)
             *delay = (ThaDelay){found->key.lock, time, found->unseen > 0};
     }
+}
+
+ThaGroups *tha_delays_measure(const ThaBlocking *blocking, gboolean by_family)
+{
+    ThaGroups *delays = THA_GROUPS_NEW(ThaDelay);
+    /* A holder that comes back again and again without ever waiting takes over the whole path at the last wait
+     * behind it. The earlier waits held the program up just as much, and only the waiter's own way shows them. */
+    g_autoptr(ThaPath) waiters = tha_path_new_from_log(blocking->trace, blocking->log, blocking->ends, TRUE);
+
+    measure_along(delays, blocking, blocking->path, by_family);
+    measure_along(delays, blocking, waiters, by_family);
     return delays;
 }

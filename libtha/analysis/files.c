@@ -47,20 +47,26 @@ static void add_tally(const Listing *listing, const ThaProcess *process, const T
     value[reads ? THA_COST_READ_OPS : THA_COST_WRITE_OPS] += tally->count;
     value[reads ? THA_COST_READ_BYTES : THA_COST_WRITE_BYTES] += tally->amount;
     value[tha_cost_for_tally_kind(tally->kind)] += tally->off;
-    value[THA_COST_WALL] += MAX(tally->wall, tally->off);
-    value[THA_COST_CPU] += tally->wall - MIN(tally->off, tally->wall);
+}
+
+/* For ordering only. Folded calls are not timed, and take about a microsecond. */
+static guint64 weigh(const ThaCosts *costs)
+{
+    const guint64 *value = costs->value;
+
+    return value[THA_COST_READ_WAIT] + value[THA_COST_WRITE_WAIT] +
+           1000 * (value[THA_COST_READ_OPS] + value[THA_COST_WRITE_OPS]) + value[THA_COST_READ_BYTES] +
+           value[THA_COST_WRITE_BYTES];
 }
 
 static int compare_users(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaFileUser *)b)->costs.value[THA_COST_WALL],
-                     ((const ThaFileUser *)a)->costs.value[THA_COST_WALL]);
+    return THA_ORDER(weigh(&((const ThaFileUser *)b)->costs), weigh(&((const ThaFileUser *)a)->costs));
 }
 
 static int compare_files(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaFile *)b)->costs.value[THA_COST_WALL],
-                     ((const ThaFile *)a)->costs.value[THA_COST_WALL]);
+    return THA_ORDER(weigh(&((const ThaFile *)b)->costs), weigh(&((const ThaFile *)a)->costs));
 }
 
 static void clear_file(gpointer file)

@@ -6,7 +6,7 @@
 
 typedef struct {
     const ThaFunction *function;
-    ThaCosts costs; /* bytes, operations and waits; wall is the time in the calls, and cpu the rest of it */
+    ThaCosts costs; /* only bytes, operations and waits */
 } ThaFileUser;
 
 /* The objects of one kind and name, in every process. */
@@ -16,10 +16,10 @@ typedef struct {
     const ThaProcess *process; /* with `object`, the first of them */
     guint32 object;
     ThaCosts costs;
-    GArray *users; /* ThaFileUser, by time in the calls */
+    GArray *users; /* ThaFileUser, the heaviest first */
 } ThaFile;
 
-/* The ThaFiles that the profile's threads read or wrote in the flagged functions, by time in the calls. */
+/* The ThaFiles that the profile's threads read or wrote in the flagged functions, the heaviest first. */
 GArray *tha_files_list(const ThaProfile *profile, ThaNamer *namer, const guint8 *functions);
 
 /* The name of the object of a read or write. */

@@ -2,28 +2,12 @@
 
 #include "analysis/deadlocks.h"
 #include "analysis/delays.h"
-#include "analysis/files.h"
-#include "analysis/path-times.h"
 
 /* A finding takes at least this part of the run, and this many nanoseconds. */
 #define MIN_SHARE 0.10
 #define MIN_TIME 10e6
 
-#define FLOOD_OPERATIONS 1000
-#define TINY_BYTES 256
-
-typedef struct {
-    struct FloodKey {
-        const ThaProcess *process;
-        const ThaFunction *function;
-        guint32 object;
-        guint32 kind;
-    } key;
-    ThaFinding finding;
-    gboolean counted;
-} Flood;
-
-static double get_threshold(const ThaBlocking *blocking)
+double tha_findings_get_threshold(const ThaBlocking *blocking)
 {
     return MAX(MIN_TIME, MIN_SHARE * (blocking->profile->range.to - blocking->profile->range.from));
 }
@@ -106,64 +90,10 @@ static void add_locks(GArray *findings, const ThaBlocking *blocking)
         const ThaDelay *delay = delays->items->pdata[i];
         ThaFinding finding = {THA_FINDING_LOCK, delay->time, .family = delay->key};
 
-        if (delay->time >= get_threshold(blocking) && is_used_as_lock(blocking, delay->key) &&
+        if (delay->time >= tha_findings_get_threshold(blocking) && is_used_as_lock(blocking, delay->key) &&
             !is_in_deadlock(findings, blocking, delay->key))
             g_array_append_val(findings, finding);
     }
-}
-
-static void sum_floods(ThaGroups *floods, const ThaBlocking *blocking, const ThaBreakdown *breakdown)
-{
-    const ThaThread *thread = breakdown->thread;
-    const ThaTally *tallies = tha_breakdown_get_tallies(breakdown);
-
-    for (const ThaTally *tally = tallies; tally < tallies + thread->n_tallies; tally++) {
-        if (tally->kind != THA_TALLY_READ && tally->kind != THA_TALLY_WRITE)
-            continue;
-
-        const ThaObject *object = tha_process_get_object(thread->process, tally->object);
-        const ThaFunction *function = tha_namer_get_user(blocking->namer, thread, tally->context);
-        Flood *flood =
-            tha_groups_get(floods, &(struct FloodKey){thread->process, function, tally->object, tally->kind});
-        /* Larger calls would not shorten the wait for the other end of a pipe or socket. */
-        guint64 idle = object && object->kind == THA_OBJECT_FILE ? 0 : MIN(tally->off, tally->wall);
-
-        flood->finding.time += (tally->wall - idle) * blocking->path_shares[thread->index];
-        flood->finding.io.operations += tally->count;
-        flood->finding.io.bytes += tally->amount;
-        flood->counted |= thread->contexts[tally->context].counted;
-    }
-}
-
-static gboolean add_tiny_io(GArray *findings, const ThaBlocking *blocking, GError **error)
-{
-    g_autoptr(ThaGroups) floods = THA_GROUPS_NEW(Flood);
-    g_autoptr(ThaGroups) times = NULL;
-
-    for (guint i = 0; i < blocking->profile->n_threads; i++)
-        sum_floods(floods, blocking, blocking->profile->threads[i]);
-    for (guint i = 0; i < floods->items->len; i++) {
-        const Flood *flood = floods->items->pdata[i];
-        ThaFinding finding = flood->finding;
-
-        if (finding.io.operations < FLOOD_OPERATIONS || finding.io.bytes >= TINY_BYTES * finding.io.operations ||
-            finding.time < get_threshold(blocking))
-            continue;
-        if (!times && !(times = tha_path_times_measure(blocking, blocking->profile->range, TRUE, error)))
-            return FALSE;
-
-        /* The thread may have been on the path at other times than these calls. */
-        const ThaPathTime *on_path = tha_groups_find(times, &(struct ThaPathTimeKey){NULL, flood->key.function});
-
-        if (flood->counted)
-            finding.time = MIN(finding.time, on_path ? on_path->inclusive : 0);
-        finding.kind = THA_FINDING_TINY_IO;
-        finding.io.file = tha_file_get_name(flood->key.process, flood->key.object);
-        finding.io.function = flood->key.function;
-        finding.io.writes = flood->key.kind == THA_TALLY_WRITE;
-        g_array_append_val(findings, finding);
-    }
-    return TRUE;
 }
 
 static int compare_findings(gconstpointer a, gconstpointer b)
@@ -205,11 +135,12 @@ static gboolean is_worth_telling(const ThaFinding *finding, const GArray *told, 
     return finding->time >= threshold;
 }
 
-GArray *tha_findings_list(const ThaBlocking *blocking, GError **error)
+GArray *tha_findings_list(ThaBlocking *blocking, GError **error)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ThaFinding));
 
-    if (!add_tiny_io(all, blocking, error))
+    tha_blocking_look_past_timers(blocking);
+    if (!tha_findings_add_tiny_io(all, blocking, error))
         return NULL;
     add_deadlocks(all, blocking);
     g_array_sort(all, compare_findings);
@@ -222,7 +153,7 @@ GArray *tha_findings_list(const ThaBlocking *blocking, GError **error)
 
     g_array_set_clear_func(findings, clear_finding);
     for (guint i = 0; i < all->len; i++)
-        if (is_worth_telling(&g_array_index(all, ThaFinding, i), findings, get_threshold(blocking)))
+        if (is_worth_telling(&g_array_index(all, ThaFinding, i), findings, tha_findings_get_threshold(blocking)))
             g_array_append_vals(findings, &g_array_index(all, ThaFinding, i), 1);
     return findings;
 }

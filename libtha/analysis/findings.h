@@ -42,9 +42,14 @@ typedef struct {
     };
 } ThaFinding;
 
-/* ThaFindings: deadlocks, then the others by time. Those that are a small part of the run are left out. */
-GArray *tha_findings_list(const ThaBlocking *blocking, GError **error);
+/* ThaFindings: deadlocks, then the others by time. Those that are a small part of the run are left out. It
+ * applies tha_blocking_look_past_timers. */
+GArray *tha_findings_list(ThaBlocking *blocking, GError **error);
 
-/* The detectors add what they find, however small. */
+/* The time from which a finding is worth telling. */
+double tha_findings_get_threshold(const ThaBlocking *blocking);
+
+/* The detectors may add smaller ones too. */
+gboolean tha_findings_add_tiny_io(GArray *findings, const ThaBlocking *blocking, GError **error);
 void tha_findings_add_imbalance(GArray *findings, const ThaBlocking *blocking);
 void tha_findings_add_parallelism(GArray *findings, const ThaBlocking *blocking);

@@ -36,5 +36,6 @@ core_sources += files(
   'spread.c',
   'sync-log.c',
   'ticks.c',
+  'tiny-io.c',
   'variables.c',
 )

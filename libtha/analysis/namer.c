@@ -102,6 +102,17 @@ static gboolean is_wrapper_code(const char *name, const ThaModule *module)
            (module && has_any_prefix(module->name, wrapper_modules, G_N_ELEMENTS(wrapper_modules)));
 }
 
+guint32 tha_thread_find_outermost(const ThaThread *thread)
+{
+    for (guint32 context = 1; context < thread->n_contexts; context++) {
+        const ThaFunction *function = tha_thread_get_function(thread, context);
+
+        if (!is_wrapper_code(function->name, function->module))
+            return context;
+    }
+    return 0;
+}
+
 gboolean tha_namer_is_hidden(const ThaNamer *namer, const ThaFunction *function)
 {
     return namer->hidden[function->index];

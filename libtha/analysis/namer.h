@@ -32,6 +32,9 @@ gboolean tha_namer_is_wrapper(ThaNamer *namer, const ThaFunction *function);
 /* The innermost function on a context's stack that is no wrapper. */
 const ThaFunction *tha_namer_get_user(ThaNamer *namer, const ThaThread *thread, guint32 context);
 
+/* The context of the first function that a thread entered and that is no library's wrapper, or 0. */
+guint32 tha_thread_find_outermost(const ThaThread *thread);
+
 /* "mutex", "rwlock", ..., "file", "pipe" or "socket"; "join" for 0. */
 const char *tha_object_kind_get_name(enum tha_object_kind kind);
 /* Whether a glob names the lock, its family, or the variable or function that it is in. NULL names all. */

@@ -1,7 +1,6 @@
 #include "analysis/path-times.h"
 
 #include "analysis/activity.h"
-#include "trace/events.h"
 
 /* A stretch that is this part of the range or more may be read from the profile, so there are few such. */
 #define LONG_STRETCHES 16
@@ -32,22 +31,20 @@ static gboolean suits_profile(const ThaSpan *span, ThaRange range)
 {
     const ThaThread *thread = span->thread;
     guint64 length = span->end - span->start;
-    guint n_blocks;
-    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
-    guint64 bytes = 0;
 
-    if (length < (range.to - range.from) / LONG_STRETCHES)
-        return FALSE;
-    for (guint i = 0; i < n_blocks; i++)
-        bytes += blocks[i].size;
-    return length >= 0.99 * (thread->end - thread->start) || bytes > MANY_EVENTS ||
-           (thread->process->flags & THA_PROCESS_COARSENED);
+    return length >= (range.to - range.from) / LONG_STRETCHES &&
+           (length >= 0.99 * (thread->end - thread->start) || tha_thread_count_event_bytes(thread) > MANY_EVENTS ||
+            (thread->process->flags & THA_PROCESS_COARSENED));
 }
 
 static gboolean add_from_profile(const Measure *measure, const ThaSpan *span, GError **error)
 {
     const ThaBlocking *blocking = measure->blocking;
-    g_auto(ThaQuery) query = {.hide = g_strdupv(blocking->query->hide), .range = {span->start, span->end}};
+    const ThaThread *thread = span->thread;
+    /* A range makes the profile read the events, which a whole life does not need. */
+    gboolean whole = span->start <= thread->start && span->end >= thread->end;
+    g_auto(ThaQuery) query = {.hide = g_strdupv(blocking->query->hide),
+                              .range = whole ? (ThaRange){0} : (ThaRange){span->start, span->end}};
 
     tha_query_set_thread(&query, span->thread);
 

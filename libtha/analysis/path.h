@@ -17,6 +17,9 @@ typedef struct {
 } ThaPath;
 
 ThaPath *tha_path_new(const ThaTrace *trace, GCancellable *cancellable, GError **error);
-ThaPath *tha_path_new_from_log(const ThaTrace *trace, const ThaSyncLog *log);
+/* `ends`, unless NULL, has for each process the thread that its path is to end in, or NULL for the usual one. With
+ * `stays_at_locks`, the path stays with a thread that waits for a lock. */
+ThaPath *tha_path_new_from_log(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,
+                               gboolean stays_at_locks);
 void tha_path_free(ThaPath *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaPath, tha_path_free)

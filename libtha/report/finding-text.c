@@ -58,7 +58,7 @@ typedef struct {
     double wait;
     Share waiter;
     Share holder;
-    Share running; /* under that holder */
+    Share running; /* further in from that holder */
 } Culprits;
 
 static gboolean find_culprits(const Telling *telling, const ThaLock *family, Culprits *culprits, GError **error)
@@ -79,10 +79,10 @@ static gboolean find_culprits(const Telling *telling, const ThaLock *family, Cul
     for (guint i = 0; list && i < list->len; i++) {
         const ThaBlame *blame = &g_array_index(list, ThaBlame, i);
 
-        if (blame->key.holder == culprits->holder.key)
+        if (blame->key.holder == culprits->holder.key && blame->running != blame->key.holder)
             add_share(ran, &culprits->running, blame->running, blame->wait);
     }
-    if (culprits->running.key == culprits->holder.key || culprits->running.time < 0.4 * culprits->holder.time)
+    if (culprits->running.time < 0.15 * culprits->holder.time)
         culprits->running.key = NULL;
     return list != NULL;
 }
@@ -100,11 +100,12 @@ static gboolean tell_lock(Telling *telling, GError **error)
     if (culprits.waiter.key)
         g_string_append_printf(telling->text, ", most in %s", get_name(telling, culprits.waiter.key));
     if (culprits.holder.key)
-        g_string_append_printf(telling->text, ". For %.0f%% of that its holder had taken it in %s",
-                               100 * culprits.holder.time / culprits.wait, get_name(telling, culprits.holder.key));
+        g_string_append_printf(telling->text, ". Its holder had taken it in %s (%.0f%% of the wait)",
+                               get_name(telling, culprits.holder.key), 100 * culprits.holder.time / culprits.wait);
     if (culprits.running.key)
-        g_string_append_printf(telling->text, " and was mostly running %s",
-                               get_name(telling, culprits.running.key));
+        g_string_append_printf(telling->text, " and was running %s (%.0f%%)",
+                               get_name(telling, culprits.running.key),
+                               100 * culprits.running.time / culprits.wait);
     g_string_append_c(telling->text, '.');
     telling->link.view = "blame";
     telling->link.lock = family->name;

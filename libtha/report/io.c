@@ -7,7 +7,6 @@
 enum {
     FILE_NAME,
     KIND,
-    TIME,
     BYTES_PER_OP,
     FUNCTION,
     FIRST_METRIC
@@ -16,12 +15,10 @@ enum {
 static const ThaColumn columns[] = {
     [FILE_NAME] = {"file", "File", THA_UNIT_TEXT, THA_COLUMN_NAME, .help = "The file, pipe or socket."},
     [KIND] = {"kind", "Kind", THA_UNIT_TEXT, THA_COLUMN_MINOR, .help = "file, pipe or socket."},
-    [TIME] = {"time", "Time", THA_UNIT_TIME, THA_COLUMN_BAR,
-              .help = "Time in its reads and writes, running or suspended."},
     [BYTES_PER_OP] = {"bytes_per_op", "Per call", THA_UNIT_BYTES, THA_COLUMN_MINOR,
                       .help = "The mean size of a read or write."},
     [FUNCTION] = {"function", "Functions", THA_UNIT_TEXT, THA_COLUMN_LAST,
-                  .help = "The functions that made the calls, the slowest first."},
+                  .help = "The functions that made the calls, the heaviest first."},
 };
 
 static const char *const metric_keys[] = {"read_bytes", "read_ops",   "write_bytes", "write_ops",
@@ -58,22 +55,16 @@ static void add_row(ThaTable *table, const ThaFile *file, const ThaFileUser *use
     const ThaCosts *costs = n_users == 1 ? &users->costs : &file->costs;
     guint64 operations = costs->value[THA_COST_READ_OPS] + costs->value[THA_COST_WRITE_OPS];
     guint64 bytes = costs->value[THA_COST_READ_BYTES] + costs->value[THA_COST_WRITE_BYTES];
-
-    if (costs->value[THA_COST_WALL] < query->min_time)
-        return;
-
     guint row = tha_table_add_row(table, THA_ROW(.process = file->process->index, .object = file->object,
                                                  .function = users->function->index));
 
     tha_table_set(table, row, FILE_NAME, tha_value_text(file->name));
     tha_table_set(table, row, KIND, file->kind ? tha_value_text(tha_object_kind_get_name(file->kind)) : THA_BLANK);
-    tha_table_set(table, row, TIME, tha_value_integer(costs->value[THA_COST_WALL]));
     tha_table_set(table, row, BYTES_PER_OP, operations > 0 ? tha_value_integer(bytes / operations) : THA_BLANK);
     tha_table_set(table, row, FUNCTION, tha_value_text(name_users(table, users, n_users, query->names)));
     for (guint column = FIRST_METRIC; column < tha_table_column_count(table); column++)
         tha_table_set(table, row, column,
                       tha_value_integer(tha_metric_amount(tha_table_column(table, column)->data, costs)));
-    tha_table_edit_column(table, TIME)->total += costs->value[THA_COST_WALL];
 }
 
 static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **error)
@@ -113,7 +104,7 @@ const ThaReport tha_io_report = {
             .name = "io",
             .summary = "bytes, calls and waits by file, pipe and socket",
             .example = "tha io --by function --sort write_ops",
-            .options = THA_OPTIONS_QUERY | THA_OPTION_MIN_TIME,
+            .options = THA_OPTIONS_QUERY,
             .own_options = options,
         },
     .title = "Input and Output",

@@ -73,5 +73,5 @@ const ThaReport tha_path_report = {
         },
     .title = "Critical Path",
     .build = build,
-    .text_limit = 40,
+    .text_limit = 25,
 };

@@ -121,7 +121,8 @@ static const char *get_state(const ThaThread *thread)
         return tha_metric_for_cost(tha_cost_for_tally_kind(thread->state.wait_kind))->key;
     if (!thread->recorded)
         return "unknown";
-    return thread->ended && thread->state.n_frames == 0 ? "ended" : "running";
+    return (thread->ended || thread->process->fate == THA_FATE_EXITED) && thread->state.n_frames == 0 ? "ended"
+                                                                                                      : "running";
 }
 
 /* Takes the text, which may be NULL or empty. */

@@ -140,6 +140,13 @@ def test_the_path_follows_the_hand_overs(fold):
     assert sum(row["time"] for row in rows) == pytest.approx(wall, rel=0.01)
 
 
+def test_a_thread_that_is_told_to_stop_is_not_on_the_path():
+    run = scene("farewell")
+    rows = table("path", run.trace)
+    assert one(rows, function="prepare")["time"] == pytest.approx(sum(map(length, spans(run, "path"))), rel=0.05)
+    assert {row["thread"] for row in rows} == {"waits"}
+
+
 def line_of(comment):
     lines = (PROGRAMS / "blocking/names.c").read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if f"/* {comment} */" in line)
@@ -151,7 +158,7 @@ def test_locks_are_named_from_dwarf(toolchain):
         "plain": ("mutex", 1000000, 1),
         "grid[1][2]": ("mutex", 2, 1),
         "table.shards[3].lock": ("mutex", 3, 1),
-        "local": ("mutex", 4, 1),
+        ("main.local" if toolchain.compiler == "clang" else "local"): ("mutex", 4, 1),
         "table.resize": ("rwlock", 1, 1),
         "spin": ("spinlock", 1, 1),
         f"open_accounts (names.c:{line_of('account')})": ("mutex", 3000, 3000),

@@ -73,6 +73,10 @@ def test_too_many_threads():
     check_first_finding(run.trace, "cores", ["1 core"])
 
 
+def test_contention_in_a_run_of_set_length():
+    check_first_finding(scene("timed_quarrel"), "lock", ["contender", "relax"])
+
+
 def test_a_semaphore_used_as_a_lock():
     check_first_finding(scene("semaphore_lock"), "lock", ["gate", "gate_user"])
 

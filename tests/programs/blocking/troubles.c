@@ -129,6 +129,26 @@ static void harmless_quarrel(void)
     relax(500);
 }
 
+static void *contender(void *unused)
+{
+    while (!__atomic_load_n(&closing, __ATOMIC_RELAXED)) {
+        pthread_mutex_lock(&lock);
+        relax(5);
+        pthread_mutex_unlock(&lock);
+        nap(1);
+    }
+    return unused;
+}
+
+/* The run is as long as the main thread sleeps, but less gets done in it. */
+static void timed_quarrel(void)
+{
+    for (int i = 0; i < 3; i++)
+        start(contender, 0);
+    relax(400);
+    __atomic_store_n(&closing, 1, __ATOMIC_RELAXED);
+}
+
 static void save(int file)
 {
     for (int i = 0; i < 100; i++)
@@ -173,6 +193,7 @@ int main(int argc, char **argv)
                                           {"idle_pool", idle_pool},
                                           {"alone", merge},
                                           {"harmless_quarrel", harmless_quarrel},
+                                          {"timed_quarrel", timed_quarrel},
                                           {"files", files},
                                           {NULL, NULL}};
 

@@ -205,9 +205,21 @@ static void relay(void)
     announce();
 }
 
-UNTRACED static void hold_briefly(int steps)
+/* The spinner is told to stop and joined, but only ever waited for the main thread. */
+static void farewell(void)
+{
+    start(spinner, 0);
+    for (int i = 0; i < 6; i++)
+        prepare();
+    announce();
+    announce();
+}
+
+UNTRACED static void hold_briefly(int steps, int pauses)
 {
     pthread_mutex_lock(&lock);
+    if (pauses)
+        usleep(100);
     for (volatile int i = 0; i < steps; i++)
         continue;
     pthread_mutex_unlock(&lock);
@@ -215,19 +227,19 @@ UNTRACED static void hold_briefly(int steps)
 
 static void light(void)
 {
-    hold_briefly(100);
+    hold_briefly(100, 0);
 }
 
-static void heavy(void)
+static void heavy(int round)
 {
-    hold_briefly(2000);
+    hold_briefly(1000, round % 20 == 0);
 }
 
 static void *fighter(void *unused)
 {
     for (int i = 0; i < 20000; i++) {
         light();
-        heavy();
+        heavy(i);
     }
     return unused;
 }
@@ -240,9 +252,9 @@ static void flood(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scene scenes[] = {{"queue", queue},   {"readers", readers}, {"condition", condition},
-                                          {"wakers", wakers}, {"relay", relay},     {"flood", flood},
-                                          {NULL, NULL}};
+    static const struct scene scenes[] = {{"queue", queue},       {"readers", readers}, {"condition", condition},
+                                          {"wakers", wakers},     {"relay", relay},     {"flood", flood},
+                                          {"farewell", farewell}, {NULL, NULL}};
 
     return play(scenes, argc > 1 ? argv[1] : NULL);
 }
