@@ -86,6 +86,25 @@ static void list_functions(ThaSummary *summary)
     g_array_set_size(summary->functions, MIN(summary->functions->len, THA_SUMMARY_MAX_FUNCTIONS));
 }
 
+static void tell_overhead(ThaSummary *summary)
+{
+    /* In a shorter run, the runtime's start is all that there is to see. */
+    const double noticeable = 20e6;
+    double share = tha_overhead_get_share(summary->profile);
+
+    if (share < THA_OVERHEAD_HIGH || share * summary->profile->total.value[THA_COST_CPU] < noticeable ||
+        !summary->profile->trace->instrumented)
+        return;
+
+    g_autofree char *text = g_strdup_printf(
+        "Tracing took %.0f%% of the CPU time. Leaving the smallest functions out would save much of that.",
+        100 * share);
+
+    summary->overhead = g_string_chunk_insert(summary->strings, text);
+    summary->overhead_link.view = "advise";
+    tha_summary_make_command(summary, &summary->overhead_link, "");
+}
+
 ThaSummary *tha_summary_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable, GError **error)
 {
     g_autoptr(ThaBlocking) blocking = tha_blocking_new(trace, query, cancellable, error);
@@ -111,6 +130,7 @@ ThaSummary *tha_summary_new(const ThaTrace *trace, const ThaQuery *query, GCance
     summary->cores = MAX(summary->cores, (guint)(summary->cores_used + 0.95));
     list_states(summary);
     list_functions(summary);
+    tell_overhead(summary);
     for (guint i = 0; i < MIN(findings->len, THA_SUMMARY_MAX_FINDINGS); i++)
         if (!tha_summary_add_finding(summary, blocking, &g_array_index(findings, ThaFinding, i), error))
             return NULL;
