@@ -3,9 +3,13 @@
 #include "analysis/time-search.h"
 #include "trace/call-index.h"
 #include "trace/numbers.h"
+#include "trace/parallel.h"
 
-#define LONGEST_STRETCH 256 /* resolutions: longer runs of ticks are divided, so that phases show */
-#define TICKS_APART 4       /* periods: ticks further apart are not one stretch */
+/* In resolutions: a longer run of ticks is divided, so that phases show; so is one with a wider gap. */
+#define LONGEST_STRETCH 512
+#define WIDEST_GAP 48
+#define TICKS_APART 4 /* periods: never a gap */
+#define BLOCKS_A_PART 64
 #define DEFAULT_TICK 1000000
 
 /* A timed call. The first of a stack stands for the thread. */
@@ -20,14 +24,13 @@ typedef struct {
 typedef struct {
     guint64 time;
     guint32 context;
+    guint64 off; /* the processor, since the tick or timed event before */
 } Tick;
 
 typedef struct {
     const ThaThread *thread;
     const guint8 *hidden;
-    ThaRange range;
-    guint64 resolution;
-    GPtrArray *rows;
+    ThaLaneRows lane;
 
     Frame *stack;
     guint depth; /* of the top frame */
@@ -36,81 +39,9 @@ typedef struct {
     guint64 tick_period;
     GArray *ticks;
     guint64 reached; /* the ticks stand for time after this */
+    guint64 off;     /* for the next tick */
     gsize next_sample;
 } Reader;
-
-/* ---- Rows ---- */
-
-void tha_call_span_join(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread)
-{
-    if (span->context != next->context &&
-        tha_thread_get_function(thread, span->context) != tha_thread_get_function(thread, next->context))
-        span->flags |= THA_SPAN_MIXED;
-    if (next->longest > span->longest) {
-        span->longest = next->longest;
-        span->context = next->context;
-    }
-    span->end = next->end;
-    span->busy += next->busy;
-    span->calls += next->calls;
-    span->flags |= next->flags;
-}
-
-gboolean tha_call_span_absorb(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread,
-                              guint64 resolution)
-{
-    if (span->end - span->start >= resolution || next->end - next->start >= resolution ||
-        next->start - span->end >= resolution)
-        return FALSE;
-    tha_call_span_join(span, next, thread);
-    return TRUE;
-}
-
-static gboolean continues_stretch(const ThaCallSpan *span, const ThaCallSpan *next, guint64 resolution)
-{
-    return span->flags == THA_SPAN_FOLDED && next->flags == THA_SPAN_FOLDED && span->context == next->context &&
-           span->calls == 0 && next->start - span->end < resolution;
-}
-
-static void add_span(Reader *reader, guint row, guint32 context, ThaRange times, guint32 flags)
-{
-    if (row >= THA_LANE_MAX_ROWS || times.to < reader->range.from || times.from > reader->range.to)
-        return;
-    while (reader->rows->len <= row)
-        g_ptr_array_add(reader->rows, g_array_new(FALSE, FALSE, sizeof(ThaCallSpan)));
-
-    GArray *spans = reader->rows->pdata[row];
-    ThaCallSpan *last = spans->len ? &g_array_index(spans, ThaCallSpan, spans->len - 1) : NULL;
-    guint64 start = last ? MAX(times.from, last->end) : times.from;
-    ThaCallSpan span = {start,   times.to, times.to - start, times.to - start, !(flags & THA_SPAN_FOLDED),
-                        context, flags};
-
-    if (times.to < start + !span.calls)
-        return;
-    if (last && continues_stretch(last, &span, reader->resolution))
-        tha_call_span_join(last, &span, reader->thread);
-    else if (!last || !tha_call_span_absorb(last, &span, reader->thread, reader->resolution))
-        g_array_append_val(spans, span);
-}
-
-/* A long folded call replaces what ticks suggested for its row. Its start is a guess, so timed calls stay. */
-static void clear_row(Reader *reader, guint row, guint64 from)
-{
-    GArray *spans = row < reader->rows->len ? reader->rows->pdata[row] : NULL;
-
-    while (spans && spans->len) {
-        ThaCallSpan *last = &g_array_index(spans, ThaCallSpan, spans->len - 1);
-
-        if (last->calls || last->end <= from)
-            break;
-        if (last->start < from) {
-            last->end = from;
-            last->busy = MIN(last->busy, last->end - last->start);
-            break;
-        }
-        g_array_set_size(spans, spans->len - 1);
-    }
-}
 
 /* ---- Folded calls ---- */
 
@@ -151,7 +82,7 @@ static void cover_path(Reader *reader, ThaRange times)
     guint row = reader->stack[reader->depth].inner;
 
     for (guint i = reader->path->len; i-- > 0 && row < THA_LANE_MAX_ROWS; row++)
-        add_span(reader, row, g_array_index(reader->path, guint32, i), times, THA_SPAN_FOLDED);
+        tha_lane_rows_add(&reader->lane, row, g_array_index(reader->path, guint32, i), times, THA_SPAN_FOLDED);
 }
 
 typedef struct {
@@ -197,11 +128,13 @@ static GArray *count_ticks(Reader *reader, guint n_ticks)
 static void add_stretch(Reader *reader, guint n_ticks, ThaRange times)
 {
     g_autoptr(GArray) shares = count_ticks(reader, n_ticks);
-    double per_tick = (double)(times.to - times.from) / n_ticks;
+    double length = (double)(times.to - times.from), per_tick = length / n_ticks, running = length;
 
+    for (guint i = 0; i < n_ticks; i++)
+        running -= (double)g_array_index(reader->ticks, Tick, i).off;
     /* A few ticks too few are jitter. Many mean time in the timed call itself, which stays empty. */
-    if (per_tick > 1.25 * (double)reader->tick_period)
-        per_tick = (double)reader->tick_period;
+    if (running / n_ticks > 1.25 * (double)reader->tick_period)
+        per_tick = (double)reader->tick_period * length / running;
     for (guint i = 1; i < shares->len; i++) {
         Share *share = &g_array_index(shares, Share, i), *parent = &g_array_index(shares, Share, share->parent);
 
@@ -215,7 +148,7 @@ static void add_stretch(Reader *reader, guint n_ticks, ThaRange times)
                          MIN(times.from + (guint64)((share->first + share->count) * per_tick), times.to)};
 
         if (share->count)
-            add_span(reader, share->row, share->context, part, THA_SPAN_FOLDED);
+            tha_lane_rows_add(&reader->lane, share->row, share->context, part, THA_SPAN_FOLDED);
     }
 }
 
@@ -229,9 +162,9 @@ static void flush_ticks(Reader *reader, guint64 until)
 
     const Tick *ticks = (const Tick *)reader->ticks->data;
     ThaRange times = {reader->reached, ticks[n_ticks - 1].time};
-    if (ticks[0].time > times.from + 2 * reader->tick_period)
-        times.from = ticks[0].time - reader->tick_period;
-    if (times.to > times.from && times.to >= reader->range.from && times.from <= reader->range.to)
+    if (ticks[0].time > times.from + ticks[0].off + TICKS_APART * reader->tick_period)
+        times.from = ticks[0].time - ticks[0].off - reader->tick_period;
+    if (times.to > times.from && times.to >= reader->lane.range.from && times.from <= reader->lane.range.to)
         add_stretch(reader, n_ticks, times);
     reader->reached = MAX(reader->reached, times.to);
     g_array_remove_range(reader->ticks, 0, n_ticks);
@@ -243,18 +176,21 @@ static void reach(Reader *reader, guint64 time)
     if (G_UNLIKELY(reader->ticks->len))
         flush_ticks(reader, time);
     reader->reached = MAX(reader->reached, time);
+    reader->off = 0;
 }
 
 static void add_tick(Reader *reader, Tick tick)
 {
     if (reader->ticks->len) {
         const Tick *ticks = (const Tick *)reader->ticks->data;
-        guint64 longest = LONGEST_STRETCH * reader->resolution, last = ticks[reader->ticks->len - 1].time;
+        guint64 longest = LONGEST_STRETCH * reader->lane.resolution, last = ticks[reader->ticks->len - 1].time;
 
         if (tick.time / longest != ticks[0].time / longest ||
-            tick.time - last > MAX(TICKS_APART * reader->tick_period, reader->resolution))
+            tick.time - last > reader->off + MAX(TICKS_APART * reader->tick_period, WIDEST_GAP * reader->lane.resolution))
             flush_ticks(reader, G_MAXUINT64);
     }
+    tick.off = reader->off;
+    reader->off = 0;
     g_array_append_val(reader->ticks, tick);
 }
 
@@ -268,8 +204,8 @@ static void add_samples(Reader *reader, guint64 until)
 
         if (sample->time > until)
             break;
-        if (sample->time >= reader->range.from && sample->time <= reader->range.to + reader->tick_period)
-            add_tick(reader, (Tick){sample->time, sample->context});
+        if (sample->time >= reader->lane.range.from && sample->time <= reader->lane.range.to + reader->tick_period)
+            add_tick(reader, (Tick){sample->time, .context = sample->context});
     }
 }
 
@@ -294,7 +230,7 @@ static void pop(Reader *reader, guint64 end, guint32 flags)
         cover_path(reader, times);
     }
     if (frame->inner > frame->row)
-        add_span(reader, frame->row, frame->context, times, flags);
+        tha_lane_rows_add(&reader->lane, frame->row, frame->context, times, flags);
 }
 
 /* Events may be lost, so their depth, not their number, says what is open. */
@@ -324,14 +260,18 @@ static void end_long_call(Reader *reader, const ThaEvent *event, guint32 flags)
     const Frame *top = &reader->stack[reader->depth];
     ThaRange times = {CLAMP(top->start, tha_event_get_start(event), event->time), event->time};
 
+    /* It only lost its core. From afar, such calls would shred the stretch that they are in. */
+    if (reader->ticks->len && event->off > event->wall / 2 && event->wall < WIDEST_GAP * reader->lane.resolution)
+        return;
     reach(reader, times.from);
     reach(reader, times.to);
     find_callers(reader, event->context);
     cover_path(reader, times);
     if (is_hidden(reader, event->context))
         return;
-    clear_row(reader, top->inner + reader->path->len, times.from);
-    add_span(reader, top->inner + reader->path->len, event->context, times, THA_SPAN_ESTIMATED | flags);
+    /* It replaces what ticks suggested for its row. */
+    tha_lane_rows_cut(&reader->lane, top->inner + reader->path->len, times.from);
+    tha_lane_rows_add(&reader->lane, top->inner + reader->path->len, event->context, times, THA_SPAN_ESTIMATED | flags);
 }
 
 static void stay_in(Reader *reader, guint32 context, ThaRange times)
@@ -352,7 +292,9 @@ static void read_event(Reader *reader, const ThaEvent *event, guint32 flags)
     else if (event->tag == THA_EVENT_EXIT)
         leave(reader, event, flags);
     else if (event->tag == THA_EVENT_TICK)
-        add_tick(reader, (Tick){event->time, event->context});
+        add_tick(reader, (Tick){event->time, .context = event->context});
+    else if (event->tag == THA_EVENT_OFF)
+        reader->off += event->off;
     else if (event->tag == THA_EVENT_LONG_CALL)
         end_long_call(reader, event, flags);
     else if (event->tag == THA_EVENT_WAIT)
@@ -407,29 +349,58 @@ static void leave_later_calls(Reader *reader, const ThaCallIndex *index, guint64
     }
 }
 
-static void read_range(Reader *reader, const ThaCallIndex *index, GCancellable *cancellable)
+/* ---- Reading on all cores ---- */
+
+typedef struct {
+    Reader start; /* what each part's reader starts as */
+    const ThaCallIndex *index;
+    guint first_block;
+    guint end_block;
+    guint n_parts;
+    GPtrArray **parts; /* the rows of each */
+} Job;
+
+static void finish_range(Reader *reader, const Job *job)
 {
     const ThaThread *thread = reader->thread;
-    guint n_blocks, block = tha_thread_find_event_block(thread, reader->range.from);
+    guint n_blocks;
     const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
+    guint64 stop = job->end_block < n_blocks ? blocks[job->end_block].time : thread->end;
 
-    if (block < n_blocks)
-        enter_earlier_calls(reader, index, block);
-    for (; block < n_blocks && blocks[block].time <= reader->range.to; block++) {
-        g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new_for_blocks(thread, block, 1, THA_EVENTS_ALL);
-
-        if (g_cancellable_is_cancelled(cancellable))
-            return;
-        for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));)
-            read_event(reader, event, 0);
-    }
-
-    guint64 stop = block < n_blocks ? blocks[block].time : thread->end;
     add_samples(reader, stop);
-    if (block == n_blocks && thread->state.context)
+    if (job->end_block == n_blocks && thread->state.context)
         stay_in(reader, thread->state.context, (ThaRange){thread->clocked, thread->end});
     reach(reader, stop);
-    leave_later_calls(reader, index, stop);
+    leave_later_calls(reader, job->index, stop);
+}
+
+/* A part has the calls that end in its blocks. */
+static void read_part(guint part, gpointer data)
+{
+    const Job *job = data;
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autoptr(GArray) ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
+    Reader reader = job->start;
+    guint first = job->first_block + part * BLOCKS_A_PART;
+    guint end = part + 1 < job->n_parts ? first + BLOCKS_A_PART : job->end_block;
+
+    reader.lane.rows = job->parts[part] = tha_lane_rows_new_array();
+    reader.stack = g_new0(Frame, reader.capacity);
+    reader.path = path;
+    reader.ticks = ticks;
+    if (first < end) {
+        g_autoptr(ThaEventCursor) cursor =
+            tha_event_cursor_new_for_blocks(reader.thread, first, end - first, THA_EVENTS_ALL);
+
+        enter_earlier_calls(&reader, job->index, first);
+        for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));)
+            read_event(&reader, event, 0);
+    }
+    if (part + 1 < job->n_parts)
+        flush_ticks(&reader, G_MAXUINT64);
+    else
+        finish_range(&reader, job);
+    g_free(reader.stack);
 }
 
 static guint64 find_tick_period(const ThaThread *thread)
@@ -450,18 +421,30 @@ static guint64 find_tick_period(const ThaThread *thread)
 GPtrArray *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution,
                                GCancellable *cancellable)
 {
-    const ThaCallIndex *index = tha_thread_get_call_index(thread, cancellable);
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
-    g_autoptr(GArray) ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
-    Reader reader = {thread, hidden, range, MAX(resolution, 1), .capacity = 64, .path = path, .ticks = ticks};
+    Job job = {{thread, hidden, {thread, range, MAX(resolution, 1), NULL}, .capacity = 64, .reached = thread->start},
+               .index = tha_thread_get_call_index(thread, cancellable)};
+    guint n_blocks;
+    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
 
-    reader.rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    reader.stack = g_new0(Frame, reader.capacity);
-    reader.reached = thread->start;
-    reader.tick_period = find_tick_period(thread);
-    reader.next_sample = thread->instrumented ? thread->n_samples : 0;
-    if (index)
-        read_range(&reader, index, cancellable);
-    g_free(reader.stack);
-    return reader.rows;
+    job.start.tick_period = find_tick_period(thread);
+    job.start.next_sample = thread->instrumented ? thread->n_samples : 0;
+    job.first_block = job.end_block = tha_thread_find_event_block(thread, range.from);
+    while (job.end_block < n_blocks && blocks[job.end_block].time <= range.to)
+        job.end_block++;
+    /* Samples are not in blocks, so a thread that is known by them is one part. */
+    job.n_parts = thread->instrumented ? MAX((job.end_block - job.first_block) / BLOCKS_A_PART, 1) : 1;
+    job.parts = g_new0(GPtrArray *, job.n_parts);
+    if (job.index)
+        tha_parallel_for(job.n_parts, read_part, &job, cancellable, NULL);
+
+    ThaLaneRows all = job.start.lane;
+    all.rows = tha_lane_rows_new_array();
+    for (guint part = 0; part < job.n_parts; part++) {
+        g_autoptr(GPtrArray) rows = job.parts[part];
+
+        if (rows)
+            tha_lane_rows_append(&all, rows);
+    }
+    g_free(job.parts);
+    return all.rows;
 }

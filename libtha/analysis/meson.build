@@ -23,6 +23,7 @@ core_sources += files(
   'holds.c',
   'imbalance.c',
   'lane-calls.c',
+  'lane-rows.c',
   'lane-states.c',
   'locks.c',
   'namer.c',

@@ -86,7 +86,10 @@ static char *frame_name(const Flame *self, const ThaFlameFrame *frame)
 {
     if (frame->function)
         return g_strdup(tha_function_get_name(frame->function, self->chart.names));
-    return frame->row == 0 ? g_strdup(self->root_name) : tha_thread_caption(frame->thread);
+    if (frame->row > 0)
+        return tha_thread_caption(frame->thread);
+    /* The first thread has the program's name too. */
+    return g_strdup(frame->n_children && !get_frame(self, 1)->function ? "All threads" : self->root_name);
 }
 
 static ThaColor frame_color(Flame *self, const ThaFlameFrame *frame)

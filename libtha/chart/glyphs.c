@@ -146,7 +146,7 @@ static ThaTextStyle text_style(const ThaChart *chart, ThaColor color, double siz
     return (ThaTextStyle){color, (guint)lround(size * chart->zoom), bold, 0};
 }
 
-static void draw_bar(ThaChart *chart, ThaBox bar, const ThaCosts *costs)
+static void draw_bar(ThaChart *chart, ThaBox bar, const ThaCosts *costs, double opacity)
 {
     double all = 0, before = 0;
 
@@ -159,7 +159,7 @@ static void draw_bar(ThaChart *chart, ThaBox bar, const ThaCosts *costs)
 
         if (width > 0.1)
             tha_draw_box(chart->list, (ThaBox){bar.x + before, bar.y, width, bar.height}, 0,
-                         tha_palette_state(chart->palette, state));
+                         tha_color_fade(tha_palette_state(chart->palette, state), opacity));
         before += width;
     }
 }
@@ -183,7 +183,9 @@ static void draw_function(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, co
     line = draw_trailing(chart, line, share, text_style(chart, chart->palette->dim_text, 11, FALSE));
     tha_draw_text(chart->list, line, title,
                   text_style(chart, is_code ? chart->palette->text : chart->palette->dim_text, 12, FALSE));
-    draw_bar(chart, bar, glyph->costs);
+    /* Faint for a function that has under a hundredth of its thread's time, whatever it does with it. */
+    gboolean matters = glyph->costs->value[THA_COST_WALL] >= glyph->parent->costs->value[THA_COST_WALL] / 100;
+    draw_bar(chart, bar, glyph->costs, matters ? 1 : 0.3);
 }
 
 static void draw_head(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, const char *title, const char *share)
@@ -203,7 +205,7 @@ static void draw_head(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, const 
                            tha_format(THA_UNIT_TIME, (double)glyph->costs->value[THA_COST_WALL]).text, small);
     small.color = palette->text;
     tha_draw_text(chart->list, second, cpu, small);
-    draw_bar(chart, (ThaBox){inside.x, inside.y + 39 * zoom, inside.width, 8 * zoom}, glyph->costs);
+    draw_bar(chart, (ThaBox){inside.x, inside.y + 39 * zoom, inside.width, 8 * zoom}, glyph->costs, 1);
     tha_draw_region(
         chart->list,
         &(ThaRegion){glyph->item, {inside.x - 8 * zoom, inside.y, 22 * zoom, 24 * zoom}, .expander = TRUE});

@@ -7,6 +7,7 @@
 
 #define N_BUCKETS 4096
 #define STEP 5 /* pixels between the points of a line, at least */
+#define HEADROOM 1.25
 #define PANEL_GAP 18
 #define AXIS_WIDTH 72
 #define MAX_PANELS 3 /* percent, a count's rate, a rate of bytes */
@@ -20,7 +21,8 @@ typedef struct {
 /* Metrics of one unit share an axis. Panels stand above each other and share the time. */
 typedef struct {
     ThaUnit unit;
-    double highest;
+    double highest; /* of all buckets */
+    double reach;   /* of its axis, at this zoom */
 } Panel;
 
 typedef struct {
@@ -67,7 +69,7 @@ static ThaScale get_scale(const Graph *self, guint index)
     double pitch = (plot.height + PANEL_GAP) / self->n_panels;
 
     return tha_scale_new((ThaBox){plot.x, plot.y + index * pitch, plot.width, pitch - PANEL_GAP},
-                         self->panels[index].unit, self->panels[index].highest);
+                         self->panels[index].unit, self->panels[index].reach);
 }
 
 static void draw_panel(Graph *self, guint index)
@@ -113,6 +115,21 @@ static double mean(const Graph *self, const Line *line, guint first, guint size)
     return sum / (end - first);
 }
 
+/* A spike that would flatten the lines runs off the top instead. */
+static void set_reaches(Graph *self)
+{
+    guint size = get_runs(self, STEP).size;
+
+    for (guint i = 0; i < self->n_panels; i++)
+        self->panels[i].reach = 0;
+    for (guint i = 0; i < self->n_lines; i++) {
+        Panel *panel = &self->panels[self->lines[i].panel];
+
+        for (guint first = 0; first < self->series->n_buckets; first += size)
+            panel->reach = CLAMP(HEADROOM * mean(self, &self->lines[i], first, size), panel->reach, panel->highest);
+    }
+}
+
 /* The line is a mean, which hides spikes: behind it go the least and the most in each pixel. */
 static void draw_extremes(Graph *self, const Line *line, const ThaScale *scale, ThaColor color)
 {
@@ -128,7 +145,7 @@ static void draw_extremes(Graph *self, const Line *line, const ThaScale *scale, 
         tha_draw_tile(self->chart.list,
                       (ThaBox){left, tha_scale_y(scale, most), x_at(self, first + runs.size) - left,
                                tha_scale_y(scale, least) - tha_scale_y(scale, most)},
-                      tha_color_fade(color, 0.16));
+                      tha_color_fade(color, 0.11));
     }
 }
 
@@ -188,6 +205,7 @@ static void layout(ThaChart *chart)
     Graph *self = (Graph *)chart;
     g_autoptr(GArray) legend = new_legend(self);
 
+    set_reaches(self);
     tha_draw_heading(chart, self->title, get_remark(self));
     tha_legend_draw(chart, legend);
     tha_draw_time_axis(chart, chart->plot.y + chart->plot.height);

@@ -70,10 +70,39 @@ static void draw_bin(Histogram *self, guint bin, const ThaScale *scale)
     tha_draw_region(chart->list, &(ThaRegion){{THA_ITEM_INTERVAL, .id = bin}, .box = column});
 }
 
+/* Over a wide range only round edges get labels. */
+static gboolean deserves_label(const Histogram *self, guint64 edge)
+{
+    double decades = log10((double)get_edge(self, self->counts->len) / (double)MAX(get_edge(self, 0), 1));
+
+    while (edge > 0 && edge % 10 == 0)
+        edge /= 10;
+    if (decades < 1.7 || edge == 1)
+        return TRUE;
+    return (edge == 2 || edge == 5) && self->chart.plot.width / decades > 3.5 * LABEL_SPACING;
+}
+
+static void draw_durations(Histogram *self)
+{
+    ThaChart *chart = &self->chart;
+    ThaTextStyle style = {chart->palette->dim_text, THA_SMALL_TEXT_SIZE, FALSE, 0.5};
+    double bottom = round(chart->plot.y + chart->plot.height), free_from = 0;
+
+    for (guint i = 0; i < self->edges->len; i++) {
+        double x = round(chart->plot.x + i * chart->plot.width / self->counts->len);
+
+        if (x < free_from || !deserves_label(self, get_edge(self, i)))
+            continue;
+        tha_draw_tile(chart->list, (ThaBox){x, bottom, 1, 4}, chart->palette->line);
+        tha_draw_text(chart->list, (ThaBox){x - LABEL_SPACING / 2.0, bottom + 2, LABEL_SPACING, THA_AXIS_HEIGHT - 2},
+                      tha_format_tick(THA_UNIT_TIME, (double)get_edge(self, i)).text, style);
+        free_from = x + LABEL_SPACING;
+    }
+}
+
 static void layout(ThaChart *chart)
 {
     Histogram *self = (Histogram *)chart;
-    ThaTextStyle style = {chart->palette->dim_text, THA_SMALL_TEXT_SIZE, FALSE, 0.5};
 
     if (self->durations->count == 0) {
         tha_draw_message(chart, "No call was timed by itself");
@@ -81,19 +110,11 @@ static void layout(ThaChart *chart)
     }
 
     ThaScale scale = tha_scale_new(chart->plot, THA_UNIT_COUNT, (double)self->highest);
-    double width = chart->plot.width / self->counts->len, bottom = scale.box.y + scale.box.height;
     draw_heading(self);
     tha_draw_scale(chart, &scale);
     for (guint bin = 0; bin < self->counts->len; bin++)
         draw_bin(self, bin, &scale);
-    for (guint edge = 0; edge < self->edges->len; edge += (guint)ceil(LABEL_SPACING / width)) {
-        double x = round(chart->plot.x + edge * width);
-
-        tha_draw_tile(chart->list, (ThaBox){x, bottom, 1, 4}, chart->palette->line);
-        tha_draw_text(chart->list,
-                      (ThaBox){x - LABEL_SPACING / 2.0, bottom + 2, LABEL_SPACING, THA_AXIS_HEIGHT - 2},
-                      tha_format_tick(THA_UNIT_TIME, (double)get_edge(self, edge)).text, style);
-    }
+    draw_durations(self);
 }
 
 static void explain(ThaChart *chart, const ThaItem *item, GString *out)

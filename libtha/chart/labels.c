@@ -32,6 +32,8 @@ ThaLabels *tha_labels_new(void)
     labels->context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    pango_context_set_round_glyph_positions(labels->context, FALSE);
     pango_cairo_context_set_font_options(labels->context, options);
     cairo_font_options_destroy(options);
     labels->young = new_generation();

@@ -42,12 +42,12 @@ static const ThaPalette palettes[] = {
 /* Light, then dark. */
 static const ThaColor state_colors[][2] = {
     [THA_COST_CPU] = {0x1fa187, 0x2bb396},         [THA_COST_MUTEX_WAIT] = {0xd9541e, 0xee6a35},
-    [THA_COST_JOIN_WAIT] = {0xc9bfe6, 0x5e5488},   [THA_COST_SEM_WAIT] = {0xe69f00, 0xe9a820},
+    [THA_COST_JOIN_WAIT] = {0xa99fd0, 0x6a5f9c},   [THA_COST_SEM_WAIT] = {0xe69f00, 0xe9a820},
     [THA_COST_COND_WAIT] = {0xe3b0d0, 0x96608a},   [THA_COST_RDLOCK_WAIT] = {0xf0dc4f, 0xe8d95a},
     [THA_COST_WRLOCK_WAIT] = {0x882255, 0xc93a6e}, [THA_COST_BARRIER_WAIT] = {0x6f4bb8, 0xa487f0},
     [THA_COST_FUTEX_WAIT] = {0x8c5a2b, 0xb98a58},  [THA_COST_READ_WAIT] = {0x0b66b3, 0x2f7fdc},
     [THA_COST_WRITE_WAIT] = {0x56b4e9, 0x7cc7f2},  [THA_COST_POLL_WAIT] = {0xc2dfe8, 0x38596a},
-    [THA_COST_SLEEP] = {0xdcdfe5, 0x42454c},       [THA_COST_OTHER_WAIT] = {0x9aa1ad, 0x7d838e},
+    [THA_COST_SLEEP] = {0xd2d6de, 0x4b4f57},       [THA_COST_OTHER_WAIT] = {0x9aa1ad, 0x7d838e},
 };
 
 static const ThaColor series_colors[THA_SERIES_COLORS][2] = {
@@ -55,10 +55,10 @@ static const ThaColor series_colors[THA_SERIES_COLORS][2] = {
     {0xc98a00, 0xf0d442}, {0x5b3fb0, 0xa99bf5}, {0x30343b, 0xe6e8ec}, {0x8c5a2b, 0xb98a58},
 };
 
+/* Around the circle of hues. */
 static const ThaColor function_colors[][2] = {
-    {0xa9cdf2, 0x35618f}, {0xf7cf9c, 0x8c6029}, {0xa8dcc8, 0x2a705c}, {0xcfc0ee, 0x5f4d96},
-    {0xf5b8ab, 0x934a3f}, {0xcbe0a2, 0x566f2f}, {0xa3dbe6, 0x276c7c}, {0xf0bdd6, 0x864468},
-    {0xf0e0a0, 0x776a28}, {0xb9c3f3, 0x47529b}, {0xe0c7ad, 0x735843},
+    {0xf5b3a6, 0xa8483e}, {0xf9cd96, 0xa35e1c}, {0xf1e29a, 0x7d6e1c}, {0xc6e29d, 0x4a7632}, {0x9fdcc3, 0x1f765b},
+    {0x9adbe8, 0x1b7187}, {0xa3caf5, 0x2a63a3}, {0xb9c0f7, 0x4a54b0}, {0xd3bcf1, 0x6c48a6}, {0xf3b7d8, 0x96407a},
 };
 
 const ThaPalette *tha_palette_get(ThaTheme theme)
@@ -80,7 +80,12 @@ ThaColor tha_palette_function(const ThaPalette *palette, const ThaFunction *func
 {
     if (!function || function->kind != THA_FUNCTION_CODE)
         return palette->neutral;
-    return OPAQUE | function_colors[g_str_hash(function->name) % G_N_ELEMENTS(function_colors)][palette->theme];
+
+    guint32 hash = g_str_hash(function->name) * 0x9e3779b1U;
+    hash = (hash ^ hash >> 15) * 0x85ebca6bU >> 12;
+    guint hue = hash % G_N_ELEMENTS(function_colors), next = (hue + 1) % G_N_ELEMENTS(function_colors);
+    return OPAQUE | tha_color_mix(function_colors[hue][palette->theme], function_colors[next][palette->theme],
+                                  (hash >> 18) / 4.0);
 }
 
 ThaColor tha_color_mix(ThaColor from, ThaColor to, double fraction)

@@ -6,8 +6,8 @@
 
 /* A lane is a strip of states under some room for the critical path, and then, if it is open, rows of calls. */
 #define THA_LANE_HEIGHT 28
-#define THA_STRIP_TOP 6
-#define THA_STRIP_HEIGHT 17
+#define THA_STRIP_TOP 5
+#define THA_STRIP_HEIGHT 19
 #define THA_ROW_HEIGHT 19
 #define THA_NARROWEST_SPAN 3 /* pixels */
 

@@ -4,8 +4,8 @@
 #include "analysis/time-search.h"
 #include "chart/timeline-parts.h"
 
-#define BAR_HEIGHT 3
-#define ARROW_SPACING 14 /* pixels: closer arrows would hide the lanes */
+#define BAR_HEIGHT 2
+#define ARROW_SPACING 24 /* pixels: closer arrows would hide the lanes */
 #define FEW_HANDOVERS 120
 #define SEGMENTS_A_PIXEL 8
 
@@ -32,8 +32,9 @@ static double strip_top(const ThaTimeline *self, const ThaLane *lane)
     return CLAMP(tha_timeline_lane_y(self, lane) + THA_STRIP_TOP, -100, self->chart.height + 100);
 }
 
-static void draw_arrow(ThaTimeline *self, const ThaHandover *handover, double thickness, ThaColor color)
+static void draw_arrow(ThaTimeline *self, const ThaHandover *handover, double opacity)
 {
+    ThaColor color = self->chart.palette->path;
     ThaChart *chart = &self->chart;
     const ThaLane *from = tha_lanes_find(&self->lanes, handover->from),
                   *to = tha_lanes_find(&self->lanes, handover->to);
@@ -51,12 +52,13 @@ static void draw_arrow(ThaTimeline *self, const ThaHandover *handover, double th
         return;
 
     ThaPoint along = {(tip.x - tail.x) / length, (tip.y - tail.y) / length};
-    ThaPoint neck = {tip.x - 7 * along.x, tip.y - 7 * along.y};
+    ThaPoint neck = {tip.x - 6 * along.x, tip.y - 6 * along.y};
     ThaPoint head[] = {
-        tip, {neck.x - 3.5 * along.y, neck.y + 3.5 * along.x}, {neck.x + 3.5 * along.y, neck.y - 3.5 * along.x}};
-    tha_draw_line(chart->list, (ThaPoint[]){tail, neck}, 2, thickness, 0, color);
+        tip, {neck.x - 3 * along.y, neck.y + 3 * along.x}, {neck.x + 3 * along.y, neck.y - 3 * along.x}};
+    tha_draw_line(chart->list, (ThaPoint[]){tail, neck}, 2, 1, 0, tha_color_fade(color, 0.55 * opacity));
+    color = tha_color_fade(color, opacity);
     tha_draw_polygon(chart->list, head, G_N_ELEMENTS(head), color);
-    tha_draw_box(chart->list, (ThaBox){tail.x - 2.5, tail.y - 2.5, 5, 5}, 2.5, color);
+    tha_draw_box(chart->list, (ThaBox){tail.x - 1.5, tail.y - 1.5, 3, 3}, 0, color);
 }
 
 /* Where segments are narrower than a pixel, a few places in each pixel stand for them. */
@@ -114,7 +116,7 @@ static void draw_path_arrows(ThaTimeline *self, const ThaProcess *process, ThaRa
 
         guint next = search_handovers(handovers, process, handover->to_time + spacing);
         for (guint near = i; near < next && next - i <= 2; near++)
-            draw_arrow(self, &g_array_index(handovers, ThaHandover, near), 1.25, self->chart.palette->path);
+            draw_arrow(self, &g_array_index(handovers, ThaHandover, near), 1);
         i = next;
     }
 }
@@ -126,8 +128,7 @@ static void draw_other_arrows(ThaTimeline *self, ThaRange range)
     guint end = tha_time_search(handovers, offsetof(ThaHandover, to_time), range.to);
 
     for (guint i = first; i < end && end - first <= FEW_HANDOVERS; i++)
-        draw_arrow(self, &g_array_index(handovers, ThaHandover, i), 1,
-                   tha_color_fade(self->chart.palette->path, 0.3));
+        draw_arrow(self, &g_array_index(handovers, ThaHandover, i), 0.35);
 }
 
 void tha_timeline_draw_path(ThaTimeline *self)

@@ -151,14 +151,14 @@ static void draw_mark(const View *view, const ThaMark *mark, ThaBox strip, doubl
     ThaTextStyle style = {.color = palette->background, .size = THA_SMALL_TEXT_SIZE};
     double x = floor(x_at(view, mark->time));
     double width = room > WIDE_ENOUGH_FOR_TEXT ? MIN(tha_draw_measure(list, label, style) + 10, room - 4) : 6;
-    ThaBox flag = {x, strip.y - 4, width, width > 6 ? 15 : 6};
+    ThaBox flag = {x, strip.y, width, width > 6 ? strip.height : 6};
 
-    tha_draw_box(list, (ThaBox){x, flag.y, 1, strip.height + 4}, 0, palette->text);
+    tha_draw_box(list, (ThaBox){x, flag.y, 1, strip.height}, 0, palette->text);
     tha_draw_box(list, flag, 0, palette->text);
     if (width > 6)
         tha_draw_text(list, tha_box_inset(flag, 5, 0), label, style);
     add_region(view, (ThaItem){THA_ITEM_MARK, .range = {mark->time, mark->time}},
-               (ThaBox){x - 2, flag.y, width + 2, 15});
+               (ThaBox){x - 2, flag.y, width + 2, strip.height});
 }
 
 static void draw_marks(const View *view, GArray *marks, ThaBox strip)
@@ -198,13 +198,15 @@ static gboolean is_narrow(const View *view, const ThaCallSpan *span)
     return is_block(span) || span->end - span->start < view->narrowest;
 }
 
-/* Narrow cells that follow each other form one block, which ends where its one function gives way to another. */
+/* Narrow or folded cells that follow each other form one block, which ends where its one function gives way to another. */
 static gboolean continues_block(const View *view, const ThaCallSpan *block, const ThaCallSpan *cell)
 {
     const ThaThread *thread = view->lane->thread;
 
-    if (!is_narrow(view, block) || !is_narrow(view, cell) || cell->start - block->end >= view->narrowest ||
-        cell->start >= view->range.to)
+    gboolean both_folded = block->calls == 0 && cell->calls == 0 && block->flags == cell->flags;
+
+    if (cell->start - block->end >= view->narrowest || cell->start >= view->range.to ||
+        !(both_folded || (is_narrow(view, block) && is_narrow(view, cell))))
         return FALSE;
     if ((block->flags | cell->flags) & THA_SPAN_MIXED)
         return block->flags & cell->flags & THA_SPAN_MIXED || block->end - block->start < 4 * view->narrowest;
@@ -278,7 +280,7 @@ void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane)
     ThaBox plot = self->chart.plot;
     double top = tha_timeline_lane_y(self, lane);
     ThaBox strip = {plot.x, top + THA_STRIP_TOP, plot.width, THA_STRIP_HEIGHT};
-    ThaBox box = {plot.x, top + THA_LANE_HEIGHT - 2, plot.width, THA_ROW_HEIGHT};
+    ThaBox box = {plot.x, top + THA_LANE_HEIGHT, plot.width, THA_ROW_HEIGHT};
 
     if (states) {
         draw_states(&view, states->spans, strip);

@@ -53,7 +53,7 @@ static double lane_height(const ThaLane *lane)
 {
     int n_rows = !lane->open ? 0 : lane->n_rows < 0 ? 1 : lane->n_rows;
 
-    return THA_LANE_HEIGHT + (n_rows ? n_rows * THA_ROW_HEIGHT + 3 : 0);
+    return THA_LANE_HEIGHT + (n_rows ? n_rows * THA_ROW_HEIGHT + 5 : 0);
 }
 
 /* From the first and last lanes, as measuring thousands would be slow. */
@@ -339,7 +339,7 @@ void tha_timeline_set_open(ThaChart *chart, gboolean open)
 
 void tha_timeline_show_path(ThaChart *chart, gboolean shown)
 {
-    ((ThaTimeline *)chart)->path_shown = shown;
+    ((ThaTimeline *)chart)->path_shown = shown && chart->trace->n_threads > 1;
     tha_chart_invalidate(chart);
 }
 

@@ -9,7 +9,8 @@ ThaChart *tha_timeline_new(const ThaTrace *trace, const ThaQuery *query, GCancel
 
 /* Opens or closes every lane. */
 void tha_timeline_set_open(ThaChart *chart, gboolean open);
-/* Whether to draw the critical path and the arrows of hand-overs. They are worked out when first shown. */
+/* Whether to draw the critical path and the arrows of hand-overs. They are worked out when first shown. A
+ * single thread has neither. */
 void tha_timeline_show_path(ThaChart *chart, gboolean shown);
 /* Opens the thread's lane, scrolls and zooms to the range, and selects the call of `function` (may be NULL) there.
  */
