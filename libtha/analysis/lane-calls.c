@@ -186,7 +186,8 @@ static void add_tick(Reader *reader, Tick tick)
         guint64 longest = LONGEST_STRETCH * reader->lane.resolution, last = ticks[reader->ticks->len - 1].time;
 
         if (tick.time / longest != ticks[0].time / longest ||
-            tick.time - last > reader->off + MAX(TICKS_APART * reader->tick_period, WIDEST_GAP * reader->lane.resolution))
+            tick.time - last >
+                reader->off + MAX(TICKS_APART * reader->tick_period, WIDEST_GAP * reader->lane.resolution))
             flush_ticks(reader, G_MAXUINT64);
     }
     tick.off = reader->off;
@@ -271,7 +272,8 @@ static void end_long_call(Reader *reader, const ThaEvent *event, guint32 flags)
         return;
     /* It replaces what ticks suggested for its row. */
     tha_lane_rows_cut(&reader->lane, top->inner + reader->path->len, times.from);
-    tha_lane_rows_add(&reader->lane, top->inner + reader->path->len, event->context, times, THA_SPAN_ESTIMATED | flags);
+    tha_lane_rows_add(&reader->lane, top->inner + reader->path->len, event->context, times,
+                      THA_SPAN_ESTIMATED | flags);
 }
 
 static void stay_in(Reader *reader, guint32 context, ThaRange times)
@@ -421,8 +423,9 @@ static guint64 find_tick_period(const ThaThread *thread)
 GPtrArray *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution,
                                GCancellable *cancellable)
 {
-    Job job = {{thread, hidden, {thread, range, MAX(resolution, 1), NULL}, .capacity = 64, .reached = thread->start},
-               .index = tha_thread_get_call_index(thread, cancellable)};
+    Job job = {
+        {thread, hidden, {thread, range, MAX(resolution, 1), NULL}, .capacity = 64, .reached = thread->start},
+        .index = tha_thread_get_call_index(thread, cancellable)};
     guint n_blocks;
     const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
 

@@ -220,8 +220,9 @@ static void name_objects(ThaLaneStates *states, const ThaProcess *process)
 
     for (guint i = 0; i < states->spans->len; i++) {
         ThaStateSpan *span = &g_array_index(states->spans, ThaStateSpan, i);
+        const ThaObject *object = span->wait ? tha_process_get_object(process, span->object) : NULL;
 
-        if (!span->wait || !span->object)
+        if (!object || !object->kind)
             continue;
         if (!namer)
             namer = tha_namer_new(process->trace, &(ThaQuery){0});

@@ -10,11 +10,11 @@
 #define MIN_PITCH 140
 #define MAX_PITCH 232
 #define COLUMN_GAP 10
-#define HEAD_HEIGHT 54 /* of a program, process or thread */
-#define LEVEL_PITCH 76
+#define HEAD_HEIGHT 49 /* of a program, process or thread */
+#define LEVEL_PITCH 65
 #define ROOT_WIDTH 280
-#define FUNCTION_HEIGHT 32
-#define FUNCTION_PITCH 37
+#define FUNCTION_HEIGHT 26
+#define FUNCTION_PITCH 29
 #define FUNCTION_INDENT 16
 
 typedef struct {
@@ -36,7 +36,7 @@ static GArray *new_legend(const Glyphs *self)
 
 static double functions_top(const Glyphs *self)
 {
-    return THA_MARGIN + (self->tree.n_levels - 1) * LEVEL_PITCH + HEAD_HEIGHT + 7;
+    return THA_MARGIN + (self->tree.n_levels - 1) * LEVEL_PITCH + HEAD_HEIGHT + 5;
 }
 
 static void measure(ThaChart *chart)
@@ -176,8 +176,8 @@ static void draw_function(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, co
 {
     ThaChart *chart = &self->chart;
     double zoom = chart->zoom;
-    ThaBox line = {inside.x, inside.y + 3 * zoom, inside.width, 17 * zoom};
-    ThaBox bar = {inside.x, inside.y + 22 * zoom, inside.width, 5 * zoom};
+    ThaBox line = {inside.x, inside.y + zoom, inside.width, 17 * zoom};
+    ThaBox bar = {inside.x, inside.y + 18 * zoom, inside.width, 4 * zoom};
     gboolean is_code = glyph->item.function->kind == THA_FUNCTION_CODE;
 
     line = draw_trailing(chart, line, share, text_style(chart, chart->palette->dim_text, 11, FALSE));
@@ -193,8 +193,8 @@ static void draw_head(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, const 
     ThaChart *chart = &self->chart;
     const ThaPalette *palette = chart->palette;
     double zoom = chart->zoom, indent = 14 * zoom;
-    ThaBox first = {inside.x + indent, inside.y + 4 * zoom, inside.width - indent, 18 * zoom};
-    ThaBox second = {inside.x, inside.y + 22 * zoom, inside.width, 15 * zoom};
+    ThaBox first = {inside.x + indent, inside.y + 3 * zoom, inside.width - indent, 18 * zoom};
+    ThaBox second = {inside.x, inside.y + 20 * zoom, inside.width, 15 * zoom};
     ThaTextStyle small = text_style(chart, palette->dim_text, 11, FALSE);
     g_autofree char *cpu = *share ? g_strconcat(share, " CPU", NULL) : g_strdup("");
 
@@ -205,7 +205,7 @@ static void draw_head(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, const 
                            tha_format(THA_UNIT_TIME, (double)glyph->costs->value[THA_COST_WALL]).text, small);
     small.color = palette->text;
     tha_draw_text(chart->list, second, cpu, small);
-    draw_bar(chart, (ThaBox){inside.x, inside.y + 39 * zoom, inside.width, 8 * zoom}, glyph->costs, 1);
+    draw_bar(chart, (ThaBox){inside.x, inside.y + 36 * zoom, inside.width, 7 * zoom}, glyph->costs, 1);
     tha_draw_region(
         chart->list,
         &(ThaRegion){glyph->item, {inside.x - 8 * zoom, inside.y, 22 * zoom, 24 * zoom}, .expander = TRUE});

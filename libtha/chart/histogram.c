@@ -94,7 +94,8 @@ static void draw_durations(Histogram *self)
         if (x < free_from || !deserves_label(self, get_edge(self, i)))
             continue;
         tha_draw_tile(chart->list, (ThaBox){x, bottom, 1, 4}, chart->palette->line);
-        tha_draw_text(chart->list, (ThaBox){x - LABEL_SPACING / 2.0, bottom + 2, LABEL_SPACING, THA_AXIS_HEIGHT - 2},
+        tha_draw_text(chart->list,
+                      (ThaBox){x - LABEL_SPACING / 2.0, bottom + 2, LABEL_SPACING, THA_AXIS_HEIGHT - 2},
                       tha_format_tick(THA_UNIT_TIME, (double)get_edge(self, i)).text, style);
         free_from = x + LABEL_SPACING;
     }

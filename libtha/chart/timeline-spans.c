@@ -198,7 +198,8 @@ static gboolean is_narrow(const View *view, const ThaCallSpan *span)
     return is_block(span) || span->end - span->start < view->narrowest;
 }
 
-/* Narrow or folded cells that follow each other form one block, which ends where its one function gives way to another. */
+/* Narrow or folded cells that follow each other form one block, which ends where its one function gives way to
+ * another. */
 static gboolean continues_block(const View *view, const ThaCallSpan *block, const ThaCallSpan *cell)
 {
     const ThaThread *thread = view->lane->thread;

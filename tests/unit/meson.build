@@ -1,5 +1,6 @@
 # NAME stands for test-NAME.c, a GLib test program linked with the core library.
 unit_tests = [
+  'charts',
   'names',
   'profile',
   'trace',
