@@ -5,9 +5,21 @@
 
 #define LONGEST_WORD 32
 
+static char fold(char c)
+{
+    return c == '-' || c == ' ' ? '_' : g_ascii_tolower(c);
+}
+
 static gboolean same_letter(char a, char b)
 {
-    return g_ascii_tolower(a) == g_ascii_tolower(b) || (strchr("-_ ", a) && strchr("-_ ", b));
+    return a == b || fold(a) == fold(b);
+}
+
+static gboolean same_word(const char *a, const char *b)
+{
+    for (; *a && same_letter(*a, *b); a++)
+        b++;
+    return *a == *b;
 }
 
 /* The letters to add, drop, replace or swap with a neighbour to turn one word into the other. */
@@ -72,8 +84,9 @@ void tha_refuse_choice(const char *text, const char *what, const char *const *ch
 int tha_parse_choice(const char *text, const char *what, const char *const *choices, GError **error)
 {
     for (int i = 0; choices[i]; i++)
-        if (edit_distance(text, choices[i]) == 0)
+        if (same_word(text, choices[i]))
             return i;
-    tha_refuse_choice(text, what, choices, NULL, error);
+    if (error)
+        tha_refuse_choice(text, what, choices, NULL, error);
     return -1;
 }

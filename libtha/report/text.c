@@ -108,18 +108,17 @@ static guint character_width(const char *at)
     return g_unichar_iswide(c) ? 2 : 1;
 }
 
-static guint span_width(const char *start, const char *end)
-{
-    guint width = 0;
-
-    for (const char *at = start; at < end; at = g_utf8_next_char(at))
-        width += character_width(at);
-    return width;
-}
-
 guint tha_text_width(const char *safe)
 {
-    return span_width(safe, safe + strlen(safe));
+    const char *at = safe;
+
+    while (is_plain(*at, FALSE))
+        at++;
+
+    guint width = at - safe;
+    for (; *at; at = g_utf8_next_char(at))
+        width += character_width(at);
+    return width;
 }
 
 /* The longest end of a scoped name or a call path that starts at a separator and fits, or NULL. */
@@ -189,6 +188,8 @@ void tha_text_append_wrapped(GString *out, const char *safe, guint indent, guint
 
 void tha_text_append_spaces(GString *out, gint64 count)
 {
-    for (; count > 0; count--)
-        g_string_append_c(out, ' ');
+    if (count <= 0)
+        return;
+    g_string_set_size(out, out->len + count);
+    memset(out->str + out->len - count, ' ', count);
 }
