@@ -1,9 +1,7 @@
 #include "runtime/process.h"
 
 #include "runtime/allocations.h"
-    =======
 #include "runtime/calibration.h"
-    >>>>>>> fe5e97c (Measure the hooks' cost at start-up, and unwind deeper stacks)
 #include "runtime/descriptors.h"
 #include "runtime/directory.h"
 #include "runtime/keeper.h"
