@@ -1,0 +1,95 @@
+#include "canvas/spots.h"
+
+#include "core/widgets.h"
+
+#define REST_MS 120
+#define MOST_SPOTS 150
+
+typedef struct {
+    GtkWidget *widget;
+    cairo_rectangle_t box;
+} Spot;
+
+struct ThaSpots {
+    GtkWidget *parent;
+    ThaChart *const *chart;
+    GArray *spots;
+    guint timer;
+};
+
+ThaSpots *tha_spots_new(GtkWidget *parent, ThaChart *const *chart)
+{
+    ThaSpots *self = g_new(ThaSpots, 1);
+    *self = (ThaSpots){parent, chart, g_array_new(FALSE, TRUE, sizeof(Spot)), 0};
+    return self;
+}
+
+void tha_spots_free(ThaSpots *self)
+{
+    g_clear_handle_id(&self->timer, g_source_remove);
+    g_array_unref(self->spots);
+    g_free(self);
+}
+
+static void resize(ThaSpots *self, guint count)
+{
+    for (guint i = count; i < self->spots->len; i++)
+        gtk_widget_unparent(g_array_index(self->spots, Spot, i).widget);
+    guint had = self->spots->len;
+    g_array_set_size(self->spots, count);
+    for (guint i = had; i < count; i++) {
+        GtkWidget *widget =
+            g_object_new(ADW_TYPE_BIN, "accessible-role", GTK_ACCESSIBLE_ROLE_TREE_ITEM, "can-target", FALSE, NULL);
+        gtk_widget_set_parent(widget, self->parent);
+        g_array_index(self->spots, Spot, i).widget = widget;
+    }
+}
+
+static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
+{
+    const ThaItem *selected = tha_chart_selected(chart);
+    gboolean is_selected = selected->kind == item->kind && selected->id == item->id &&
+                           selected->thread == item->thread && selected->function == item->function;
+    g_autofree char *name = tha_chart_tooltip(chart, item);
+    g_autofree char *description = tha_chart_describe(chart, item);
+    name[strcspn(name, "\n")] = '\0';
+    tha_chart_item_box(chart, item, &spot->box);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_STATE_SELECTED, is_selected, -1);
+}
+
+static gboolean follow_chart(gpointer data)
+{
+    ThaSpots *self = data;
+    self->timer = 0;
+    g_autoptr(GArray) items = tha_chart_visible_items(*self->chart);
+    resize(self, MIN(items->len, MOST_SPOTS));
+    for (guint i = 0; i < self->spots->len; i++)
+        describe(&g_array_index(self->spots, Spot, i), *self->chart, &g_array_index(items, ThaItem, i));
+    gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY, FALSE, -1);
+    gtk_widget_queue_allocate(self->parent);
+    return G_SOURCE_REMOVE;
+}
+
+void tha_spots_invalidate(ThaSpots *self)
+{
+    if (!*self->chart)
+        return;
+    if (!self->timer)
+        gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY, TRUE, -1);
+    g_clear_handle_id(&self->timer, g_source_remove);
+    self->timer = g_timeout_add(REST_MS, follow_chart, self);
+}
+
+void tha_spots_allocate(ThaSpots *self)
+{
+    graphene_rect_t viewport =
+        GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(self->parent), gtk_widget_get_height(self->parent));
+    for (guint i = 0; i < self->spots->len; i++) {
+        const Spot *spot = &g_array_index(self->spots, Spot, i);
+        graphene_rect_t box = GRAPHENE_RECT_INIT(spot->box.x, spot->box.y, spot->box.width, spot->box.height);
+        graphene_rect_intersection(&box, &viewport, &box);
+        tha_widget_place(spot->widget, box.origin.x, box.origin.y, (int)box.size.width, (int)box.size.height);
+    }
+}

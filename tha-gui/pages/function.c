@@ -1,0 +1,139 @@
+#include "report/function.h"
+
+#include "canvas/chart-pane.h"
+#include "chart/histogram.h"
+#include "pages/pages.h"
+#include "pages/source.h"
+#include "table/table-pane.h"
+
+#define SLOWEST_CALLS 100
+
+#define THA_TYPE_FUNCTION_PANE (tha_function_pane_get_type())
+G_DECLARE_FINAL_TYPE(ThaFunctionPane, tha_function_pane, THA, FUNCTION_PANE, ThaPane)
+
+struct _ThaFunctionPane {
+    ThaPane parent;
+    GtkWidget *figures;
+    GtkWidget *tables[THA_PARTS]; /* NULL for the parts that are shown otherwise */
+};
+
+G_DEFINE_FINAL_TYPE(ThaFunctionPane, tha_function_pane, THA_TYPE_PANE)
+
+static gpointer compute(const ThaWork *work, GError **error)
+{
+    return tha_function_details_new(work->trace, &work->request, error);
+}
+
+static gpointer compute_histogram(const ThaWork *work, GError **error)
+{
+    return tha_histogram_new(work->trace, work->request.query, work->request.cancellable, error);
+}
+
+static void add_figures(GtkWidget *box, const ThaTable *table)
+{
+    for (guint i = 0; tha_table_row_count(table) > 0 && i < tha_table_column_count(table); i++) {
+        const ThaColumn *column = tha_table_column(table, i);
+        ThaValue value = tha_table_get(table, 0, i);
+        if (!value.known || column->unit == THA_UNIT_TEXT || !tha_table_column_is_shown(table, i))
+            continue;
+        g_autofree char *text = tha_value_format(value, column->unit);
+        GtkWidget *title = gtk_label_new(column->title), *number = gtk_label_new(text);
+        gtk_widget_add_css_class(title, "dim-label");
+        gtk_widget_add_css_class(number, "heading");
+        GtkWidget *figure = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 5, NULL, title, number, NULL);
+        gtk_widget_set_tooltip_text(figure, column->help);
+        gtk_box_append(GTK_BOX(box), figure);
+    }
+}
+
+static void show(ThaPane *pane, const ThaWork *work, gpointer result)
+{
+    ThaFunctionPane *self = THA_FUNCTION_PANE(pane);
+    g_autoptr(GPtrArray) details = result;
+    const ThaFunctionDetail *detail = details->pdata[0];
+    tha_box_clear(self->figures);
+    add_figures(self->figures, detail->parts[THA_PART_OVERVIEW]);
+    for (ThaFunctionPart part = 0; part < THA_PARTS; part++)
+        if (self->tables[part])
+            tha_pane_feed(self->tables[part], work, tha_table_ref(detail->parts[part]));
+}
+
+static void tha_function_pane_class_init(ThaFunctionPaneClass *class)
+{
+    THA_PANE_CLASS(class)->show = show;
+    THA_PANE_CLASS(class)->free_result = (GDestroyNotify)g_ptr_array_unref;
+}
+
+static void tha_function_pane_init(ThaFunctionPane *self)
+{
+    self->figures = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 20, "figures", NULL);
+    tha_pane_query(self)->limit = SLOWEST_CALLS;
+}
+
+static GtkWidget *compact(GtkWidget *pane)
+{
+    tha_pane_set_compact(pane);
+    return pane;
+}
+
+static GtkWidget *table_new(ThaFunctionPane *self, ThaFunctionPart part, const char *title)
+{
+    self->tables[part] = tha_table_pane_new(tha_pane_session(self), tha_pane_scope(self), title, NULL, NULL);
+    return compact(self->tables[part]);
+}
+
+static void link_to_timeline(G_GNUC_UNUSED const ThaTable *table, G_GNUC_UNUSED guint row, ThaLink *link)
+{
+    link->kind = THA_LINK_TIMELINE;
+}
+
+static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
+{
+    static const ThaChartKind histogram_kind = {
+        .title = "Spread of Durations",
+        .help = "How many calls took how long.",
+        .compute = compute_histogram,
+    };
+    ThaSession *session = tha_pane_session(self);
+    ThaScope scope = tha_pane_scope(self);
+    GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_kind));
+    GtkWidget *slowest = table_new(self, THA_PART_SLOWEST, "Slowest Calls");
+    static const ThaTableStyle slowest_style = {.link = link_to_timeline};
+    tha_table_pane_set_style(slowest, &slowest_style);
+    GtkWidget *calls = tha_split_new(orientation, table_new(self, THA_PART_CALLERS, "Callers"),
+                                     table_new(self, THA_PART_CALLEES, "Callees"), 0.5);
+
+    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "vhomogeneous", FALSE, "hhomogeneous", FALSE, NULL);
+    gtk_stack_add_titled(stack, calls, NULL, "Calls");
+    gtk_stack_add_titled(stack, table_new(self, THA_PART_STACKS, "Stacks That Reach It"), NULL, "Stacks");
+    if (!scope.thread)
+        gtk_stack_add_titled(stack, table_new(self, THA_PART_THREADS, "Threads That Run It"), NULL, "Threads");
+    gtk_stack_add_titled(stack, tha_split_new(orientation, histogram, slowest, 0.5), NULL, "Durations");
+    gtk_stack_add_titled(stack, compact(tha_source_pane_new(session, scope)), NULL, "Source");
+    return stack;
+}
+
+static GtkWidget *page_new(ThaSession *session, ThaScope scope, GtkOrientation orientation)
+{
+    ThaFunctionPane *self = g_object_new(THA_TYPE_FUNCTION_PANE, NULL);
+    g_autofree char *title = tha_scope_describe(scope);
+    tha_pane_setup(self, session, scope, title, compute, NULL);
+    tha_pane_set_compact(self);
+
+    GtkStack *sections = sections_new(self, orientation);
+    tha_pane_add_tool(self, g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", sections, NULL));
+    GtkWidget *figures = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->figures, "vscrollbar-policy",
+                                      GTK_POLICY_NEVER, "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+    tha_pane_set_content(self, tha_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, figures, sections, NULL));
+    return GTK_WIDGET(self);
+}
+
+GtkWidget *tha_function_page_new(ThaSession *session, ThaScope scope)
+{
+    return page_new(session, scope, GTK_ORIENTATION_HORIZONTAL);
+}
+
+GtkWidget *tha_narrow_function_page_new(ThaSession *session, ThaScope scope)
+{
+    return page_new(session, scope, GTK_ORIENTATION_VERTICAL);
+}
