@@ -25,7 +25,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
-    struct beacon beacon;
+struct beacon beacon;
 struct process process;
 
 static THREAD_LOCAL bool starting_here;
