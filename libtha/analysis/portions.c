@@ -5,6 +5,8 @@
 /* A series is refined only if its range has at most this many bytes of a thread's events. With more, slices are
  * so full that prorating them changes little. */
 #define MAX_REFINED_BYTES (8u << 20)
+/* A cut takes time for each entry of the slice, so a slice with many more than this is cut at fewer edges. */
+#define ENTRIES_PER_BUCKET 512
 
 /* A sum of growths that is as quick to add to and to clear as it is short. */
 typedef struct {
@@ -21,8 +23,9 @@ typedef struct {
     const ThaThread *thread;
     ThaRange range;
     guint n_buckets;
-    guint bucket;
-    guint64 bucket_end;
+    guint bucket;     /* the portion being summed covers those from here */
+    guint end_bucket; /* up to here */
+    guint64 portion_end;
     guint64 min_exact_length; /* of a slice */
     SliceSum portion;
     SliceSum slice;
@@ -112,15 +115,31 @@ static void absorb_rounding(Dividing *self, guint64 length)
     longest->wall += length - wall;
 }
 
-static void end_bucket(Dividing *self)
+static void extend_portion(Dividing *self)
+{
+    self->portion_end = tha_range_get_edge(self->range, ++self->end_bucket, self->n_buckets);
+}
+
+static void end_portion(Dividing *self)
 {
     guint64 start = MAX(tha_range_get_edge(self->range, self->bucket, self->n_buckets), self->thread->start);
-    guint64 end = MIN(self->bucket_end, self->thread->end);
+    guint64 end = MIN(self->portion_end, self->thread->end);
 
     absorb_rounding(self, end - start);
     ThaSlice portion = slice_sum_take(&self->portion, start, end);
-    self->func(self->bucket++, &portion, self->data);
-    self->bucket_end = tha_range_get_edge(self->range, self->bucket + 1, self->n_buckets);
+    self->func(self->bucket, &portion, self->data);
+    self->bucket = self->end_bucket;
+    extend_portion(self);
+}
+
+/* Lets a portion that starts inside a large slice take more of the buckets that end there. */
+static void widen_portion(Dividing *self, const ThaSlice *slice)
+{
+    for (guint extra = (slice->n_nodes + slice->n_tallies) / ENTRIES_PER_BUCKET;
+         extra > 0 && self->end_bucket < self->n_buckets &&
+         tha_range_get_edge(self->range, self->end_bucket + 1, self->n_buckets) < slice->end;
+         extra--)
+        extend_portion(self);
 }
 
 static void cut_slice(Dividing *self, const ThaSlice *recorded)
@@ -132,10 +151,11 @@ static void cut_slice(Dividing *self, const ThaSlice *recorded)
     if (slice.start < self->range.from)
         tha_cutter_cut(self->cutter, self->range.from);
     while (self->bucket < self->n_buckets) {
-        slice_sum_add(&self->portion, tha_cutter_cut(self->cutter, MIN(slice.end, self->bucket_end)));
-        if (slice.end <= self->bucket_end)
+        slice_sum_add(&self->portion, tha_cutter_cut(self->cutter, MIN(slice.end, self->portion_end)));
+        if (slice.end <= self->portion_end)
             break;
-        end_bucket(self);
+        end_portion(self);
+        widen_portion(self, &slice);
     }
 }
 
@@ -149,17 +169,17 @@ static void add_slices(Dividing *self, GCancellable *cancellable)
             return;
         if (slice->end <= self->range.from && self->range.from > self->thread->start)
             continue;
-        if (slice->start == self->bucket_end && slice->end > slice->start)
-            end_bucket(self);
+        if (slice->start == self->portion_end && slice->end > slice->start)
+            end_portion(self);
         if (self->bucket == self->n_buckets)
             return;
-        if (slice->start >= self->range.from && slice->end <= self->bucket_end)
+        if (slice->start >= self->range.from && slice->end <= self->portion_end)
             slice_sum_add(&self->portion, slice);
         else
             cut_slice(self, slice);
     }
     if (self->bucket < self->n_buckets)
-        end_bucket(self);
+        end_portion(self);
 }
 
 static void give_whole_life(const Dividing *self)
@@ -206,11 +226,12 @@ void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_bucke
 
     if (!tha_range_holds_thread(range, thread))
         return;
-    self.bucket = tha_scale(n_buckets - 1, tha_excess(thread->start, range.from), range.to - range.from);
-    while ((self.bucket_end = tha_range_get_edge(range, self.bucket + 1, n_buckets)) <= thread->start &&
-           self.bucket + 1 < n_buckets)
-        self.bucket++;
-    if (thread->start >= range.from && thread->end <= self.bucket_end) {
+    self.end_bucket = tha_scale(n_buckets - 1, tha_excess(thread->start, range.from), range.to - range.from);
+    do {
+        self.bucket = self.end_bucket;
+        extend_portion(&self);
+    } while (self.portion_end <= thread->start && self.end_bucket < n_buckets);
+    if (thread->start >= range.from && thread->end <= self.portion_end) {
         give_whole_life(&self);
         return;
     }

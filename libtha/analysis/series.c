@@ -39,6 +39,23 @@ static void charge_if_taken(guint32 context, ThaCost cost, guint64 amount, gpoin
         tha_costs_charge(&job->costs, cost, amount);
 }
 
+/* Adds costs evenly to the buckets that their portion covers, and uses them up. */
+static void spread(ThaSeries *series, guint bucket, const ThaSlice *portion, ThaCosts *costs)
+{
+    for (guint64 start = portion->start, end; (end = tha_series_get_time(series, bucket + 1)) < portion->end;
+         start = end) {
+        ThaCosts part = {.estimated = true, .counted = costs->counted};
+
+        for (guint cost = 0; cost < THA_COSTS; cost++)
+            if (cost != THA_COST_WALL)
+                tha_costs_charge(&part, cost, tha_scale(costs->value[cost], end - start, portion->end - start));
+        for (guint cost = 0; cost < THA_COSTS; cost++)
+            costs->value[cost] -= part.value[cost];
+        tha_costs_add(&series->buckets[bucket++], &part);
+    }
+    tha_costs_add(&series->buckets[bucket], costs);
+}
+
 static void take_portion(guint bucket, const ThaSlice *portion, gpointer data)
 {
     Job *job = data;
@@ -49,7 +66,7 @@ static void take_portion(guint bucket, const ThaSlice *portion, gpointer data)
     else
         tha_attribution_sum(job->thread, portion, &job->costs);
     g_mutex_lock(&job->request->mutex);
-    tha_costs_add(&job->request->series->buckets[bucket], &job->costs);
+    spread(job->request->series, bucket, portion, &job->costs);
     g_mutex_unlock(&job->request->mutex);
 }
 

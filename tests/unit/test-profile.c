@@ -2,6 +2,7 @@
 #include "../support/trace-builder.h"
 #include "analysis/calls.h"
 #include "analysis/profile.h"
+#include "analysis/series.h"
 
 #define MS G_GUINT64_CONSTANT(1000000)
 
@@ -105,6 +106,22 @@ static void test_flood_lies_between_recorded_waits(Fixture *f, gconstpointer dat
     g_assert_cmpuint(flood->count, ==, 200);
 }
 
+static void test_series_of_a_large_slice(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+    tha_script_run(f->script, 20 * MS);
+    for (guint i = 0; i < 1000; i++) {
+        g_autofree char *name = g_strdup_printf("f%u", i);
+        tha_script_fold(f->script, name, 20, 20000);
+    }
+    measure(f, 0, 0);
+
+    g_autoptr(ThaSeries) series = tha_series_new(f->trace, &(ThaQuery){0}, FALSE, 20, NULL, NULL);
+    for (guint i = 0; i < 20; i++) {
+        g_assert_cmpuint(series->buckets[i].value[THA_COST_CPU], ==, MS);
+        g_assert_cmpuint(series->buckets[i].value[THA_COST_CALLS], ==, 1000 + (i == 0)); /* and main */
+    }
+}
+
 static void test_states(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     tha_script_wait(f->script, THA_TALLY_READ, 100, 70, 4096);
@@ -190,6 +207,7 @@ int main(int argc, char **argv)
     g_test_add("/profile/ticks", Fixture, NULL, set_up, test_ticks_divide_cpu, tear_down);
     g_test_add("/profile/range-ticks", Fixture, NULL, set_up, test_range_uses_its_own_ticks, tear_down);
     g_test_add("/profile/flood", Fixture, NULL, set_up, test_flood_lies_between_recorded_waits, tear_down);
+    g_test_add("/profile/large-slice", Fixture, NULL, set_up, test_series_of_a_large_slice, tear_down);
     g_test_add("/profile/states", Fixture, NULL, set_up, test_states, tear_down);
     g_test_add("/profile/killed", Fixture, NULL, set_up, test_killed, tear_down);
     g_test_add("/profile/arcs", Fixture, NULL, set_up, test_arcs_in_recursion, tear_down);
