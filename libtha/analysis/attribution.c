@@ -2,6 +2,7 @@
  * each timed context has a pool of it, which ticks or samples divide among the contexts that ran. */
 #include "analysis/attribution.h"
 
+#include "analysis/distortion.h"
 #include "trace/numbers.h"
 
 typedef struct {
@@ -12,10 +13,11 @@ typedef struct {
 
 struct ThaAttribution {
     const ThaThread *thread;
-    GArray *life;         /* Share, by owner: from the thread's whole life */
-    GArray *local;        /* likewise from one portion */
-    gboolean sampled;     /* samples divide the root's pool */
-    gboolean pools_calls; /* and they also fell in wrapped calls, whose CPU time then joins that pool */
+    GArray *life;           /* Share, by owner: from the thread's whole life */
+    GArray *local;          /* likewise from one portion */
+    gboolean sampled;       /* samples divide the root's pool */
+    gboolean pools_calls;   /* and they also fell in wrapped calls, whose CPU time then joins that pool */
+    double *true_fractions; /* of each context's share of a pool; the rest is the tracer's. May be NULL */
     ThaChargeFunc charge;
     gpointer data;
 };
@@ -53,29 +55,6 @@ static gboolean samples_cover_calls(const ThaThread *thread)
     return sampled > halfway;
 }
 
-ThaAttribution *tha_attribution_new(const ThaThread *thread)
-{
-    ThaAttribution *self = g_new0(ThaAttribution, 1);
-
-    self->thread = thread;
-    self->life = g_array_new(FALSE, FALSE, sizeof(Share));
-    self->local = g_array_new(FALSE, FALSE, sizeof(Share));
-    self->sampled = is_divided_by_samples(thread);
-    self->pools_calls = self->sampled && samples_cover_calls(thread);
-    for (guint i = 0; !self->sampled && i < thread->n_tallies; i++)
-        if (thread->tallies[i].kind == THA_TALLY_HIT)
-            add_share(self->life, thread->tallies[i].object, thread->tallies[i].context, thread->tallies[i].amount);
-    g_array_sort(self->life, compare_shares);
-    return self;
-}
-
-void tha_attribution_free(ThaAttribution *attribution)
-{
-    g_array_unref(attribution->life);
-    g_array_unref(attribution->local);
-    g_free(attribution);
-}
-
 typedef struct {
     const Share *first;
     gsize count;
@@ -95,6 +74,16 @@ static Shares find_shares(const GArray *shares, guint32 owner)
     return found;
 }
 
+static void charge_share(const ThaAttribution *self, guint32 context, guint64 cpu)
+{
+    guint64 hooks =
+        self->true_fractions ? (guint64)((double)MIN(cpu, G_MAXINT64) * (1 - self->true_fractions[context])) : 0;
+
+    hooks = MIN(hooks, cpu); /* rounding */
+    self->charge(context, THA_COST_CPU, cpu - hooks, self->data);
+    self->charge(THA_TRACER_CONTEXT, THA_COST_CPU, hooks, self->data);
+}
+
 /* The parts are differences of rounded running sums, so they add up to the pool exactly. */
 static void divide_pool(const ThaAttribution *self, guint32 owner, guint64 pool)
 {
@@ -106,10 +95,56 @@ static void divide_pool(const ThaAttribution *self, guint32 owner, guint64 pool)
     for (gsize i = 0; i < shares.count; i++) {
         weight += shares.first[i].weight;
         guint64 part = tha_excess(tha_scale(pool, weight, shares.weight), given);
-        self->charge(shares.first[i].context, THA_COST_CPU, part, self->data);
+        charge_share(self, shares.first[i].context, part);
         given += part;
     }
-    self->charge(owner, THA_COST_CPU, pool - given, self->data);
+    charge_share(self, owner, pool - given);
+}
+
+static void add_to_context(guint32 context, ThaCost cost G_GNUC_UNUSED, guint64 amount, gpointer cpu)
+{
+    if (context != THA_TRACER_CONTEXT)
+        ((guint64 *)cpu)[context] += amount;
+}
+
+static void find_true_fractions(ThaAttribution *self)
+{
+    const ThaThread *thread = self->thread;
+    g_autofree guint64 *cpu = g_new0(guint64, thread->n_contexts);
+
+    self->charge = add_to_context;
+    self->data = cpu;
+    for (const ThaTally *tally = thread->tallies; tally < thread->tallies + thread->n_tallies; tally++)
+        if (tally->kind == THA_TALLY_RUN && !tally->tail)
+            divide_pool(self, tally->context, tha_excess(tally->wall, tally->off));
+    self->data = NULL;
+    self->true_fractions = tha_distortion_find_true_fractions(thread, cpu);
+}
+
+ThaAttribution *tha_attribution_new(const ThaThread *thread)
+{
+    ThaAttribution *self = g_new0(ThaAttribution, 1);
+
+    self->thread = thread;
+    self->life = g_array_new(FALSE, FALSE, sizeof(Share));
+    self->local = g_array_new(FALSE, FALSE, sizeof(Share));
+    self->sampled = is_divided_by_samples(thread);
+    self->pools_calls = self->sampled && samples_cover_calls(thread);
+    for (guint i = 0; !self->sampled && i < thread->n_tallies; i++)
+        if (thread->tallies[i].kind == THA_TALLY_HIT)
+            add_share(self->life, thread->tallies[i].object, thread->tallies[i].context, thread->tallies[i].amount);
+    g_array_sort(self->life, compare_shares);
+    if (thread->instrumented)
+        find_true_fractions(self);
+    return self;
+}
+
+void tha_attribution_free(ThaAttribution *attribution)
+{
+    g_array_unref(attribution->life);
+    g_array_unref(attribution->local);
+    g_free(attribution->true_fractions);
+    g_free(attribution);
 }
 
 static void charge_growth(const ThaAttribution *self, const ThaGrowth *growth, guint64 *sampled_pool)

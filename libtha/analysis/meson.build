@@ -2,6 +2,7 @@ core_sources += files(
   'activity.c',
   'advice.c',
   'attribution.c',
+  'distortion.c',
   'blame.c',
   'blocking.c',
   'breakdown.c',
