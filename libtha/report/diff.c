@@ -378,7 +378,7 @@ ThaDiff *tha_diff_new(const ThaTrace *base, const ThaTrace *other, const ThaRequ
     diff->table = tha_table_new_over(title, comparison->rows, identify_row, comparison);
     add_columns(diff->table, comparison);
     add_notes(diff->table, comparison);
-    tha_table_set_placeholder(diff->table, "Neither run has any of these.");
+    tha_table_set_placeholder(diff->table, "Neither run has any.");
     diff->headline = comparison->headline = write_headline(diff->table, comparison);
     memcpy(diff->profiles, comparison->profiles, sizeof diff->profiles);
     diff->metric = comparison->by == THA_COMPARE_LOCKS ? NULL : comparison->measure.metric;
@@ -401,7 +401,14 @@ const ThaComparedPair *tha_diff_get_pair(const ThaTable *table, guint row)
 
 gboolean tha_diff_write_text(ThaWriter *writer, const ThaTable *table, const GArray *rows, GError **error)
 {
-    tha_writer_paragraph(writer, THA_STYLE_BOLD, "%s", ((const Comparison *)tha_table_data(table))->headline);
+    const Comparison *comparison = tha_table_data(table);
+    tha_writer_paragraph(writer, THA_STYLE_BOLD, "%s", comparison->headline);
     g_string_append_c(writer->buffer, '\n');
-    return tha_write_table(writer, table, &(ThaSelection){.rows = rows}, THA_FORMAT_TEXT, error);
+    g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = tha_table_item(table, g_array_index(rows, guint, i));
+        if (row->delta != 0 || tha_value_number(row->values[THA_RUN_BASE], comparison->measure.unit) != 0)
+            g_array_append_val(shown, g_array_index(rows, guint, i));
+    }
+    return tha_write_table(writer, table, &(ThaSelection){.rows = shown}, THA_FORMAT_TEXT, error);
 }

@@ -30,5 +30,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaDiff, tha_diff_free)
 /* What a row of a diff's table is about in each run, for opening its detail in both. */
 const ThaComparedPair *tha_diff_get_pair(const ThaTable *table, guint row);
 
-/* The headline and these rows of a diff's table. */
+/* The headline and these rows of a diff's table, less those that are zero in both runs. */
 gboolean tha_diff_write_text(ThaWriter *writer, const ThaTable *table, const GArray *rows, GError **error);

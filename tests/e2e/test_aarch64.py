@@ -6,9 +6,39 @@ from pathlib import Path
 import pytest
 from support import SOURCE, Toolchain, run, scratch_dir, targets
 
-# Left out: tests that exec, since qemu-user does not follow that, and tests that need other libraries or exact times.
-from test_runtime_accuracy import test_calls_and_parents_are_exact, test_operations_and_bytes_are_exact  # noqa: F401
-from test_runtime_control_flow import *  # noqa: F401, F403
+# Left out: what qemu-user lacks (exec, robust mutexes, resource limits), what needs other libraries, and what
+# compares times, since translating code takes time of its own.
+from test_runtime_accuracy import (  # noqa: F401
+    test_calls_and_parents_are_exact,
+    test_operations_and_bytes_are_exact,
+    test_time_never_runs_backwards_between_cores,
+)
+from test_runtime_control_flow import (  # noqa: F401
+    test_calls_before_and_after_main,
+    test_errno_is_left_alone,
+    test_exceptions,
+    test_fibers,
+    test_longjmp,
+    test_signal_handlers,
+    test_the_runtime_takes_and_sends_no_signal,
+    test_threads_that_exit_or_are_cancelled,
+)
+from test_runtime_limits import (  # noqa: F401
+    test_a_million_frames,
+    test_recursion_is_counted_once,
+    test_threads_that_libc_makes,
+)
+from test_runtime_linking import test_plugins_at_the_same_address_keep_their_names  # noqa: F401
+from test_runtime_processes import (  # noqa: F401
+    test_a_child_returns_through_inherited_frames,
+    test_a_deadlock_reads_while_it_hangs_and_after_a_kill,
+    test_counts_are_exact_at_a_sigkill,
+)
+from test_runtime_settings import (  # noqa: F401
+    test_allocations_are_exact,
+    test_stacks_stay_right_across_a_pause,
+    test_tha_dir,
+)
 
 pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="the runtime's tests ran natively")
 
