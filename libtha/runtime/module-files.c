@@ -144,6 +144,16 @@ static bool copy_section(long from, const Elf64_Shdr *section, long to, uint64_t
     return true;
 }
 
+/* A server that forks a thousand workers need not copy its symbols a thousand times. */
+static bool link_from_parent(const char *name)
+{
+    char path[NAME_SIZE];
+    struct text text = TEXT_IN(path);
+    text_add(&text, "../");
+    text_add(&text, name);
+    return SYS(SYS_linkat, directory_fd(), path, directory_fd(), name, 0) == 0;
+}
+
 static void copy_symbols(const struct module *module, long from, const struct sections *sections)
 {
     struct tha_symbols_header header = {.symbols_size = sections->symbols.sh_size,
@@ -154,6 +164,8 @@ static void copy_symbols(const struct module *module, long from, const struct se
         return;
     char name[NAME_SIZE];
     name_file(name, module, THA_SYMBOLS_SUFFIX);
+    if (module->saved_by_parent && link_from_parent(name))
+        return;
     long to = SYS(SYS_openat, directory_fd(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (to < 0)
         return;
@@ -210,10 +222,10 @@ static bool save_from(struct module *module, const char *path)
 
 void module_files_save(struct module *module)
 {
-    module->examined = true;
     /* The executable can be read even after it was deleted or replaced. */
     uintptr_t executable = getauxval(AT_PHDR);
     if (!save_from(module, module->record->path) && executable >= module->record->start &&
         executable < module->record->end)
         save_from(module, "/proc/thread-self/exe");
+    module->examined = true;
 }

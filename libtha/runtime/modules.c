@@ -193,7 +193,12 @@ static long examine(void *module)
 
 void modules_start(void)
 {
-    list = (struct list){0};
+    /* A forked child keeps its parent's list, and so its ids. */
+    list.lock = (struct lock){0};
+    for (struct module *module = modules; module < modules + list.count; module++) {
+        module->saved_by_parent = module->examined;
+        module->examined = module->recorded = false;
+    }
     scan(NULL);
     struct module *executable = find(getauxval(AT_PHDR));
     if (executable)

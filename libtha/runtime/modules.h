@@ -10,7 +10,8 @@ struct module {
     uint64_t inode;
     uint16_t id;
     bool loaded;
-    bool examined;
+    bool examined; /* its files are saved, if they could be */
+    bool saved_by_parent;
     bool recorded;
     bool skips_exits; /* has code by clang, which runs no exit hooks while an exception unwinds */
 };
