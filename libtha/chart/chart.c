@@ -286,6 +286,18 @@ void tha_chart_search(ThaChart *chart, const char *text)
     tha_chart_invalidate(chart);
 }
 
+gboolean tha_chart_highlight(ThaChart *chart, const ThaQuery *query, GError **error)
+{
+    g_autofree guint8 *selected = tha_query_select_functions(query, chart->trace, error);
+
+    if (!selected)
+        return FALSE;
+    tha_chart_search(chart, query->function);
+    for (guint i = 0; query->function && i < chart->trace->n_functions; i++)
+        g_hash_table_insert(chart->matches, chart->trace->functions[i], selected[i] ? chart : NULL);
+    return TRUE;
+}
+
 gboolean tha_chart_matches(ThaChart *chart, const ThaFunction *function)
 {
     gpointer known;

@@ -107,6 +107,8 @@ gboolean tha_chart_act(ThaChart *chart, const ThaItem *item, ThaAction action);
 gboolean tha_chart_is_expander_at(ThaChart *chart, double x, double y);
 /* Highlights the functions whose names contain the text, in any letter case. NULL or "" ends it. */
 void tha_chart_search(ThaChart *chart, const char *text);
+/* Likewise for the function that a query names; fails as tha_query_select_functions does. */
+gboolean tha_chart_highlight(ThaChart *chart, const ThaQuery *query, GError **error);
 
 /* ---- Scrolling and zooming ---- */
 

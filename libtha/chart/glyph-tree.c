@@ -1,5 +1,7 @@
 #include "chart/glyph-tree.h"
 
+#include "report/cost-table.h"
+
 /* A job with more threads than this starts with its processes collapsed. */
 #define FEW_THREADS 32
 
@@ -70,16 +72,9 @@ static gboolean expand(const ThaGlyphTree *tree, ThaGlyph *glyph, gboolean at_fi
     return TRUE;
 }
 
-ThaValue tha_glyph_tree_cpu_share(const ThaGlyphTree *tree, const ThaCosts *costs)
-{
-    ThaSubject subject = tha_subject_of(tree->profile, costs, NULL);
-
-    return tha_metric_get(tha_metric_find("cpu_pct", NULL), &subject);
-}
-
 static void add_child(const ThaGlyphTree *tree, ThaGlyph *parent, ThaGlyph child, double min_cpu)
 {
-    if (min_cpu > 0 && tha_value_number(tha_glyph_tree_cpu_share(tree, child.costs), THA_UNIT_PERCENT) < min_cpu)
+    if (min_cpu > 0 && !tha_costs_reach_min_cpu(child.costs, tree->profile, &(ThaQuery){.min_cpu = min_cpu}))
         return;
     child.item.id = make_id(&child.item, child.item.kind);
     child.parent = parent;
@@ -107,11 +102,14 @@ static int compare_functions(gconstpointer a, gconstpointer b, gpointer order)
     return by_name ? by_name : (int)x->function->index - (int)y->function->index;
 }
 
-static void add_functions(ThaGlyphTree *tree, ThaGlyph *thread)
+static const GPtrArray *sort_functions(ThaGlyphTree *tree, const ThaBreakdown *breakdown)
 {
-    const ThaBreakdown *breakdown = thread->breakdown;
-    g_autoptr(GPtrArray) rows = g_ptr_array_sized_new(breakdown->n_functions);
+    GHashTable *sorted = tree->sorted[tree->choices.order];
+    GPtrArray *rows = g_hash_table_lookup(sorted, breakdown);
 
+    if (rows)
+        return rows;
+    rows = g_ptr_array_sized_new(breakdown->n_functions);
     for (guint i = 0; i < breakdown->n_functions; i++) {
         const ThaFunctionCosts *row = &breakdown->functions[i];
 
@@ -119,6 +117,14 @@ static void add_functions(ThaGlyphTree *tree, ThaGlyph *thread)
             g_ptr_array_add(rows, (gpointer)row);
     }
     g_ptr_array_sort_with_data(rows, compare_functions, &tree->choices.order);
+    g_hash_table_insert(sorted, (gpointer)breakdown, rows);
+    return rows;
+}
+
+static void add_functions(ThaGlyphTree *tree, ThaGlyph *thread)
+{
+    const GPtrArray *rows = sort_functions(tree, thread->breakdown);
+
     for (guint i = 0; i < rows->len; i++) {
         const ThaFunctionCosts *row = rows->pdata[i];
         ThaGlyph glyph = {thread->item, row->own, .column = thread->column};
@@ -197,6 +203,8 @@ void tha_glyph_tree_update(ThaGlyphTree *tree)
 void tha_glyph_tree_init(ThaGlyphTree *tree, const ThaProfile *profile)
 {
     *tree = (ThaGlyphTree){tha_profile_ref(profile), .choices = {.toggled = new_id_set(), .hidden = new_id_set()}};
+    for (guint i = 0; i < G_N_ELEMENTS(tree->sorted); i++)
+        tree->sorted[i] = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     tha_glyph_tree_update(tree);
 }
 
@@ -205,6 +213,8 @@ void tha_glyph_tree_clear(ThaGlyphTree *tree)
     clear_glyph(&tree->root);
     g_hash_table_unref(tree->choices.toggled);
     g_hash_table_unref(tree->choices.hidden);
+    for (guint i = 0; i < G_N_ELEMENTS(tree->sorted); i++)
+        g_hash_table_unref(tree->sorted[i]);
     tha_profile_unref(tree->profile);
 }
 

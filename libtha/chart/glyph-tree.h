@@ -2,7 +2,6 @@
 #pragma once
 
 #include "chart/glyphs.h"
-#include "report/metric.h"
 
 typedef struct ThaGlyph ThaGlyph;
 
@@ -29,6 +28,7 @@ typedef struct {
 typedef struct {
     ThaProfile *profile;
     ThaGlyphChoices choices;
+    GHashTable *sorted[THA_GLYPHS_BY_CPU + 1]; /* by order: each breakdown that was expanded, to its functions */
     ThaGlyph root;
     guint longest_column; /* in functions */
     guint n_levels;       /* above the functions */
@@ -40,7 +40,6 @@ void tha_glyph_tree_clear(ThaGlyphTree *tree);
 void tha_glyph_tree_update(ThaGlyphTree *tree);
 /* The item's glyph if it is shown, else the nearest above it that is. */
 const ThaGlyph *tha_glyph_tree_find(const ThaGlyphTree *tree, const ThaItem *item);
-ThaValue tha_glyph_tree_cpu_share(const ThaGlyphTree *tree, const ThaCosts *costs);
 
 void tha_glyph_choices_copy(ThaGlyphChoices *to, const ThaGlyphChoices *from);
 void tha_glyph_choices_toggle(ThaGlyphChoices *choices, const ThaItem *item);

@@ -92,6 +92,13 @@ static ThaBox view_box(const Glyphs *self, const ThaGlyph *glyph)
 
 /* ---- Words ---- */
 
+static ThaValue cpu_share(const Glyphs *self, const ThaCosts *costs)
+{
+    ThaSubject subject = tha_subject_of(self->tree.profile, costs, NULL);
+
+    return tha_metric_get(tha_metric_find("cpu_pct", NULL), &subject);
+}
+
 static char *get_title(const Glyphs *self, const ThaItem *item)
 {
     switch (item->kind) {
@@ -114,7 +121,7 @@ static void explain(ThaChart *chart, const ThaItem *item, GString *out)
     const ThaGlyph *glyph = tha_glyph_tree_find(&self->tree, item);
     const ThaCosts *costs = glyph->costs;
     g_autofree char *title = get_title(self, &glyph->item);
-    ThaValue share = tha_glyph_tree_cpu_share(&self->tree, costs);
+    ThaValue share = cpu_share(self, costs);
 
     item = &glyph->item;
     if (item->kind == THA_ITEM_THREAD)
@@ -219,8 +226,7 @@ static void draw_glyph(Glyphs *self, const ThaGlyph *glyph, ThaBox box)
     /* Curves are slow to paint, and there are many glyphs when they are small. */
     double radius = chart->zoom < 0.75 ? 0 : (is_function ? 4 : 6) * chart->zoom;
     g_autofree char *title = get_title(self, &glyph->item);
-    g_autofree char *share =
-        tha_value_format(tha_glyph_tree_cpu_share(&self->tree, glyph->costs), THA_UNIT_PERCENT);
+    g_autofree char *share = tha_value_format(cpu_share(self, glyph->costs), THA_UNIT_PERCENT);
     ThaColor fill = palette->card;
 
     if (tha_chart_matches(chart, glyph->item.function))

@@ -6,7 +6,8 @@
 #include "chart/parts.h"
 
 #define N_BUCKETS 4096
-#define STEP 5 /* pixels between the points of a line, at least */
+#define STEP 5              /* pixels between the points of a line, at least */
+#define LONGEST_CLIMB 12000 /* pixels up and down, of all lines in view */
 #define HEADROOM 1.25
 #define PANEL_GAP 18
 #define AXIS_WIDTH 72
@@ -33,6 +34,7 @@ typedef struct {
     guint n_lines;
     Panel panels[MAX_PANELS];
     guint n_panels;
+    double step; /* pixels between points, in this frame */
 } Graph;
 
 static guint line_dash(guint index)
@@ -118,7 +120,7 @@ static double mean(const Graph *self, const Line *line, guint first, guint size)
 /* A spike that would flatten the lines runs off the top instead. */
 static void set_reaches(Graph *self)
 {
-    guint size = get_runs(self, STEP).size;
+    guint size = get_runs(self, self->step).size;
 
     for (guint i = 0; i < self->n_panels; i++)
         self->panels[i].reach = 0;
@@ -127,6 +129,32 @@ static void set_reaches(Graph *self)
 
         for (guint first = 0; first < self->series->n_buckets; first += size)
             panel->reach = CLAMP(HEADROOM * mean(self, &self->lines[i], first, size), panel->reach, panel->highest);
+    }
+}
+
+static double measure_climb(const Graph *self)
+{
+    Runs runs = get_runs(self, self->step);
+    double climb = 0;
+
+    for (const Line *line = self->lines; line < self->lines + self->n_lines; line++) {
+        ThaScale scale = get_scale(self, line->panel);
+
+        for (guint first = runs.first; first + runs.size < runs.end; first += runs.size)
+            climb += fabs(tha_scale_y(&scale, mean(self, line, first, runs.size)) -
+                          tha_scale_y(&scale, mean(self, line, first + runs.size, runs.size)));
+    }
+    return climb;
+}
+
+/* Lines that zigzag across the plot are unreadable and slow to paint, so they take longer means. */
+static void choose_step(Graph *self)
+{
+    self->step = STEP;
+    set_reaches(self);
+    while (self->step < self->chart.plot.width / 16 && measure_climb(self) > LONGEST_CLIMB) {
+        self->step *= 1.5;
+        set_reaches(self);
     }
 }
 
@@ -155,7 +183,7 @@ static void draw_line(Graph *self, guint index)
     const Line *line = &self->lines[index];
     ThaScale scale = get_scale(self, line->panel);
     ThaColor color = tha_palette_series(chart->palette, index);
-    Runs runs = get_runs(self, STEP);
+    Runs runs = get_runs(self, self->step);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ThaPoint));
 
     if (runs.size > 1)
@@ -177,7 +205,7 @@ static void draw_line(Graph *self, guint index)
 
 static void add_regions(Graph *self)
 {
-    Runs runs = get_runs(self, STEP);
+    Runs runs = get_runs(self, self->step);
     ThaBox plot = self->chart.plot;
 
     for (guint first = runs.first; first < runs.end; first += runs.size) {
@@ -192,12 +220,18 @@ static void add_regions(Graph *self)
     }
 }
 
-static const char *get_remark(const Graph *self)
+static char *get_remark(const Graph *self)
 {
-    if (self->n_panels > 1)
-        return self->panels[0].unit == THA_UNIT_PERCENT ? "percent of elapsed time, and amounts per second"
-                                                        : "per second";
-    return self->panels[0].unit == THA_UNIT_PERCENT ? "percent of elapsed time" : "per second";
+    ThaRange range = self->series->range;
+    double interval = (double)(range.to - range.from) * get_runs(self, self->step).size / self->series->n_buckets;
+    guint n_percent = 0;
+
+    for (guint i = 0; i < self->n_panels; i++)
+        n_percent += self->panels[i].unit == THA_UNIT_PERCENT;
+    return g_strdup_printf("%s%s%s · means over %s", n_percent ? "percent of elapsed time" : "",
+                           n_percent && self->n_panels > 1 ? ", and " : "",
+                           self->n_panels > n_percent ? "amounts per second" : "",
+                           tha_format(THA_UNIT_TIME, interval).text);
 }
 
 static void layout(ThaChart *chart)
@@ -205,8 +239,10 @@ static void layout(ThaChart *chart)
     Graph *self = (Graph *)chart;
     g_autoptr(GArray) legend = new_legend(self);
 
-    set_reaches(self);
-    tha_draw_heading(chart, self->title, get_remark(self));
+    choose_step(self);
+
+    g_autofree char *remark = get_remark(self);
+    tha_draw_heading(chart, self->title, remark);
     tha_legend_draw(chart, legend);
     tha_draw_time_axis(chart, chart->plot.y + chart->plot.height);
     for (guint i = 0; i < self->n_panels; i++)

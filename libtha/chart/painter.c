@@ -178,6 +178,7 @@ static void paint_shape(Painter *painter, const ThaShape *shape)
         break;
     case THA_SHAPE_OUTLINE:
         add_rounded(cr, tha_box_inset(shape->box, half, half), shape->radius - half);
+        cairo_set_line_join(cr, CAIRO_LINE_JOIN_MITER);
         stroke(cr, shape);
         break;
     case THA_SHAPE_HATCH:
@@ -187,7 +188,6 @@ static void paint_shape(Painter *painter, const ThaShape *shape)
         add_points(cr, painter->list, shape);
         cairo_set_line_join(cr, CAIRO_LINE_JOIN_BEVEL);
         stroke(cr, shape);
-        cairo_set_line_join(cr, CAIRO_LINE_JOIN_MITER);
         break;
     case THA_SHAPE_POLYGON:
         add_points(cr, painter->list, shape);

@@ -4,6 +4,7 @@
 #include "chart/graph.h"
 #include "chart/picture.h"
 #include "chart/timeline.h"
+#include "report/cost-table.h"
 #include "report/graph.h"
 
 #define MIN_WIDTH 320
@@ -74,9 +75,8 @@ static gboolean draw(ThaInvocation *invocation, ChartFunc make_chart, GError **e
 
     g_autoptr(ThaTrace) trace = tha_invocation_load(invocation, invocation->arguments, error);
     g_autoptr(ThaChart) chart = trace ? make_chart(invocation, trace, error) : NULL;
-    if (!chart)
+    if (!chart || !tha_chart_highlight(chart, &invocation->query, error))
         return FALSE;
-    tha_chart_search(chart, tha_invocation_option(invocation, "search"));
     if (!tha_picture_save(chart, invocation->output, look.width, look.height, look.theme, error))
         return FALSE;
     if (tha_picture_is_cut(chart, look.width, look.height))
@@ -102,13 +102,40 @@ static gboolean run_graph(ThaInvocation *invocation, GError **error)
 
 const ThaCommand tha_graph_command = {.usage.name = "graph", .run = run_graph};
 
+static ThaChart *new_timeline_of_busy_threads(const ThaTrace *trace, const ThaQuery *query, GError **error)
+{
+    g_autoptr(ThaProfile) profile = tha_profile_new(trace, query, NULL, error);
+    g_autoptr(GStrvBuilder) busy = g_strv_builder_new();
+    g_autoptr(ThaQuery) narrowed = tha_query_copy(query);
+
+    if (!profile)
+        return NULL;
+    for (guint i = 0; i < profile->n_threads; i++) {
+        g_autofree char *index = g_strdup_printf("#%u", profile->threads[i]->thread->index);
+
+        if (tha_costs_reach_min_cpu(profile->threads[i]->total, profile, query))
+            g_strv_builder_add(busy, index);
+    }
+    g_strfreev(narrowed->threads);
+    narrowed->threads = g_strv_builder_end(busy);
+    if (*narrowed->threads)
+        return tha_timeline_new(trace, narrowed, NULL, error);
+    g_set_error(error, THA_ERROR, THA_ERROR_NO_TRACE, "no thread has %s of the CPU time; try a lower --min-cpu",
+                tha_format(THA_UNIT_PERCENT, query->min_cpu).text);
+    return NULL;
+}
+
 static ThaChart *make_timeline(const ThaInvocation *invocation, const ThaTrace *trace, GError **error)
 {
     static const char *const choices[] = {"closed", "open", NULL};
     const int unsaid = 2;
     int lanes = get_choice(invocation, "lanes", choices, unsaid, error);
-    ThaChart *chart = lanes < 0 ? NULL : tha_timeline_new(trace, &invocation->query, NULL, error);
 
+    if (lanes < 0)
+        return NULL;
+
+    ThaChart *chart = invocation->query.min_cpu > 0 ? new_timeline_of_busy_threads(trace, &invocation->query, error)
+                                                    : tha_timeline_new(trace, &invocation->query, NULL, error);
     if (!chart)
         return NULL;
     if (lanes != unsaid)
@@ -125,8 +152,9 @@ static gboolean run_timeline(ThaInvocation *invocation, GError **error)
 static const ThaOption timeline_options[] = {
     {"output", 'o', "FILE", "the picture: .svg, .png or .pdf"},
     {"lanes", 0, "open|closed", "with or without calls; open for up to 12 threads"},
+    {"min-cpu", 0, "PERCENT", "only threads with this share of the CPU time"},
     {"no-path", 0, NULL, "leave out the critical path and hand-overs"},
-    {"search", 0, "TEXT", "highlight the functions with this in their names"},
+    {"function", 0, "F", "highlight this function; * and ? are wildcards"},
     THA_PICTURE_OPTIONS,
     {0},
 };
@@ -137,8 +165,7 @@ const ThaCommand tha_timeline_command = {
             .name = "timeline",
             .summary = "a picture of each thread's states and calls against time",
             .example = "tha timeline -o timeline.svg\ntha timeline --thread 1,2 --from 1s --to 1.05s -o close.png",
-            .options =
-                THA_OPTION_THREAD | THA_OPTION_RANGE | THA_OPTION_HIDE | THA_OPTION_TRACE | THA_OPTION_OUTPUT,
+            .options = THA_OPTIONS_QUERY | THA_OPTION_TRACE | THA_OPTION_OUTPUT,
             .own_options = timeline_options,
         },
     .run = run_timeline,
@@ -169,7 +196,7 @@ static const ThaOption flame_options[] = {
     {"output", 'o', "FILE", "the picture: .svg, .png or .pdf"},
     {"metric", 0, "M", "what gives a frame its width; by default cpu"},
     {"by-thread", 0, NULL, "a tree for each thread, side by side"},
-    {"search", 0, "TEXT", "highlight the functions with this in their names"},
+    {"function", 0, "F", "highlight this function; * and ? are wildcards"},
     THA_PICTURE_OPTIONS,
     {0},
 };
@@ -180,8 +207,8 @@ const ThaCommand tha_flame_command = {
             .name = "flame",
             .summary = "a flame graph of any metric",
             .example = "tha flame -o cpu.svg\ntha flame --metric mutex_wait --by-thread -o waits.png",
-            .options = THA_OPTION_METRIC | THA_OPTION_THREAD | THA_OPTION_RANGE | THA_OPTION_HIDE |
-                       THA_OPTION_TRACE | THA_OPTION_OUTPUT,
+            .options = THA_OPTION_METRIC | THA_OPTION_FUNCTION | THA_OPTION_THREAD | THA_OPTION_RANGE |
+                       THA_OPTION_HIDE | THA_OPTION_TRACE | THA_OPTION_OUTPUT,
             .own_options = flame_options,
         },
     .run = run_flame,

@@ -141,6 +141,19 @@ def test_hidden_functions_give_their_row_to_their_callees(scene):
     assert [step.y for step in named(items, "step")] == [steps.y] * 3
 
 
+def test_min_cpu_leaves_out_idle_threads(scene):
+    items = draw("timeline", scene, "--min-cpu", "50%")
+    assert named(items, "churn")
+    assert not named(items, "main")
+
+
+def test_only_a_named_function_is_highlighted(scene):
+    highlight = "rgb(100%,83.137255%,23.137255%)"
+    for arguments, frames in (([], 0), (["--function", "step"], 1), (["--function", "*step*"], 2)):
+        tha("flame", scene, "--metric", "sleep", *arguments, "-o", "a.svg")
+        assert Path("a.svg").read_text().replace(", ", ",").count(highlight) == frames
+
+
 def test_graph_shows_a_sleeping_thread_at_a_hundred_percent(scene):
     call = max(table("calls", scene, "--function", "step"), key=lambda row: row["wall_incl"] - row["cpu_incl"])
     start = call["start"] + call["wall_incl"] // 2

@@ -146,10 +146,10 @@ static void test_glyphs_form_a_tree(void)
 {
     g_autoptr(ThaTrace) trace = build_three_threads();
     g_autoptr(ThaChart) chart = new_glyphs(trace);
-    cairo_rectangle_t program = box_of(chart, "demo"), middle = box_of(chart, "thread 1 (work)");
+    cairo_rectangle_t program = box_of(chart, "demo"), middle = box_of(chart, "thread 1");
     ThaItem hit;
 
-    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1 (work), thread 2 (work)");
+    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1, thread 2");
     g_assert_cmpfloat(middle.y, >, program.y + program.height);
     g_assert_cmpfloat_with_epsilon(middle.x + middle.width / 2, program.x + program.width / 2, 1.5);
     g_assert_true(tha_chart_item_at(chart, middle.x + 40, middle.y + 40, &hit));
@@ -172,10 +172,10 @@ static void test_glyph_filters_keep_what_reaches_them(void)
 
     act(chart, "thread demo", THA_ACTION_TOGGLE);
     tha_glyphs_set_filters(chart, 8, 14);
-    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1 (work), thread 2 (work)");
+    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1, thread 2");
     assert_shown(chart, THA_ITEM_FUNCTION, "Beta, zeta");
     tha_glyphs_set_filters(chart, 8.001, 14.001);
-    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1 (work)");
+    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1");
     assert_shown(chart, THA_ITEM_FUNCTION, "zeta");
 }
 
@@ -186,20 +186,20 @@ static void test_glyphs_keep_their_view_over_a_reload(void)
     g_autoptr(ThaChart) old = new_glyphs(trace);
     g_autoptr(ThaChart) chart = new_glyphs(again);
 
-    act(old, "thread 1 (work)", THA_ACTION_HIDE);
+    act(old, "thread 1", THA_ACTION_HIDE);
     assert_moves_to(old, THA_MOVE_DOWN, "thread demo");
-    assert_moves_to(old, THA_MOVE_RIGHT, "thread 2 (work)");
+    assert_moves_to(old, THA_MOVE_RIGHT, "thread 2");
     g_assert_false(tha_chart_move(old, THA_MOVE_RIGHT));
-    act(old, "thread 2 (work)", THA_ACTION_TOGGLE);
+    act(old, "thread 2", THA_ACTION_TOGGLE);
     assert_moves_to(old, THA_MOVE_DOWN, "work");
 
     tha_chart_inherit(chart, old);
-    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 2 (work)");
+    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 2");
     g_assert_true(tha_chart_selected(chart)->thread == again->threads[2]);
     g_assert_cmpuint(tha_glyphs_count_hidden(chart), ==, 1);
     tha_glyphs_show_hidden(chart);
-    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1 (work), thread 2 (work)");
-    act(chart, "thread 2 (work)", THA_ACTION_TOGGLE);
+    assert_shown(chart, THA_ITEM_THREAD, "thread demo, thread 1, thread 2");
+    act(chart, "thread 2", THA_ACTION_TOGGLE);
     g_assert_cmpint(tha_chart_selected(chart)->kind, ==, THA_ITEM_THREAD);
 }
 
@@ -224,9 +224,9 @@ static void test_only_what_is_in_view_is_laid_out(void)
     g_autoptr(GArray) lanes = tha_chart_visible_items(timeline);
     g_assert_cmpuint(cards->len, <, 12);
     g_assert_cmpuint(lanes->len, <, 40);
-    g_assert_cmpfloat(box_of(glyphs, "thread 499 (work)").x, >, WIDTH - 200);
+    g_assert_cmpfloat(box_of(glyphs, "thread 499").x, >, WIDTH - 200);
     g_assert_cmpfloat(box_of(glyphs, "demo").width, >, 200);
-    g_assert_cmpfloat(box_of(timeline, "thread 499 (work)").y, >, HEIGHT - 80);
+    g_assert_cmpfloat(box_of(timeline, "thread 499").y, >, HEIGHT - 80);
 }
 
 static void test_flame_widths_are_shares(void)
@@ -266,7 +266,7 @@ static void test_timeline_puts_things_at_their_times(void)
     g_autoptr(ThaTrace) trace = build_three_threads();
     g_autoptr(ThaChart) chart = sized(tha_timeline_new(trace, &(ThaQuery){0}, NULL, NULL));
     cairo_rectangle_t alpha = box_of(chart, "alpha");
-    ThaItem wait = find(chart, "Mutex wait");
+    ThaItem wait = find(chart, "Mutex wait: [unknown]");
 
     g_assert_cmpfloat_with_epsilon(alpha.x, tha_chart_x_at(chart, 50 * MS), 1);
     g_assert_cmpfloat_with_epsilon(alpha.x + alpha.width, tha_chart_x_at(chart, 58 * MS), 1);
@@ -294,7 +294,7 @@ static void test_timeline_spreads_waits_that_have_no_events(void)
 
     g_autoptr(ThaTrace) trace = finish(builder, g_get_user_cache_dir());
     g_autoptr(ThaChart) chart = sized(tha_timeline_new(trace, &(ThaQuery){0}, NULL, NULL));
-    assert_shown(chart, THA_ITEM_STATE, "Several states, Sleep");
+    assert_shown(chart, THA_ITEM_STATE, "Several states, Sleep: [unknown]");
     assert_says(chart, find(chart, "Several states"), "Mutex wait: ~30.0 ms (75.0%) · Running: ~10.0 ms (25.0%)");
 }
 
