@@ -94,6 +94,24 @@ static ThaThread *get_thread(Source *source, const ThaSampledThread *sampled)
     return tha_loader_add_thread(*process, sampled->tid, sampled->name, sampled->start, sampled->end);
 }
 
+/* The file leaves out threads that got no sample, but every process has a thread 0. */
+static void add_missing_main_threads(const Source *source)
+{
+    const ThaSampleFile *file = source->file;
+    g_autofree gboolean *has_main = g_new0(gboolean, file->processes->len);
+
+    for (guint id = 1; id < file->threads->len; id++) {
+        const ThaSampledThread *thread = &g_array_index(file->threads, ThaSampledThread, id);
+        has_main[thread->process] |= thread->tid == process_of(source, thread)->pid;
+    }
+    for (guint id = 1; id < file->processes->len; id++) {
+        const ThaSampledProcess *sampled = &g_array_index(file->processes, ThaSampledProcess, id);
+        ThaProcess *process = source->processes[id];
+        if (process && !has_main[id] && !((const ThaProcessPrivate *)process)->path)
+            tha_loader_add_thread(process, sampled->pid, NULL, sampled->start, sampled->end);
+    }
+}
+
 /* ---- Stacks ---- */
 
 static gboolean serves_tracer(const ThaSampledModule *module, const ThaFunction *function)
@@ -222,6 +240,7 @@ gboolean tha_sample_source_read(ThaLoader *loader, const char *directory, GCance
 
     for (guint id = 1; id < file->threads->len; id++)
         threads[id] = get_thread(&source, &g_array_index(file->threads, ThaSampledThread, id));
+    add_missing_main_threads(&source);
     for (guint i = 0; i < file->hits->len && places->len <= source.max_places; i++) {
         const ThaHit *hit = &g_array_index(file->hits, ThaHit, i);
         if (g_cancellable_set_error_if_cancelled(cancellable, error))

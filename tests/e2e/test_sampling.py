@@ -218,6 +218,7 @@ def test_a_cgroup_confines_machine_wide_sampling():
             trace = assert_finishes(recorder)
     assert [(row["process"], row["program"]) for row in section("Process", trace)] == [(inside.pid, "ratio")]
     assert_three_to_one(trace)
+    assert one(table("prof", "--level", "thread", trace), thread="ratio")["tid"] == inside.pid
 
 
 def test_kernel_time_shows_for_root():
