@@ -88,21 +88,18 @@ GArray *tha_overhead_list(const ThaProfile *profile)
     }
     g_array_sort(list, compare_overheads);
 
-    /* Whatever of the hooks' time is not in [tracer] is still inside the functions. */
+    /* The calibration can run high on a busy machine, but the parts must not exceed the whole. */
     guint64 hooks = sum_overheads(list);
-    guint64 inside = tha_excess(hooks, sum_tracer_rows(profile));
-    for (guint i = 0; inside > 0 && i < list->len; i++) {
+    guint64 tracer = sum_tracer_rows(profile);
+    for (guint i = 0; hooks > tracer && i < list->len; i++) {
         ThaFunctionOverhead *costs = &g_array_index(list, ThaFunctionOverhead, i);
-        costs->cpu = tha_excess(costs->cpu, tha_scale(costs->overhead, inside, hooks));
+        costs->overhead = tha_scale(costs->overhead, tracer, hooks);
     }
     return list;
 }
 
 double tha_overhead_get_share(const ThaProfile *profile)
 {
-    g_autoptr(GArray) list = tha_overhead_list(profile);
-    guint64 hooks = sum_overheads(list);
-    guint64 tracer = sum_tracer_rows(profile);
     guint64 cpu = profile->total.value[THA_COST_CPU];
-    return cpu > 0 ? MIN((double)MAX(hooks, tracer) / (double)cpu, 1) : 0;
+    return cpu > 0 ? (double)sum_tracer_rows(profile) / (double)cpu : 0;
 }

@@ -13,8 +13,7 @@ typedef struct {
     guint64 cpu;      /* with its callees', without the overhead */
 } ThaFunctionOverhead;
 
-/* Tracing's share of the CPU time of the profile's threads, from 0 to 1: the [tracer] row, or the sum of the
- * functions' overheads if that is more. */
+/* The [tracer] row's share of the CPU time of the profile's threads, from 0 to 1. */
 double tha_overhead_get_share(const ThaProfile *profile);
 
 /* A ThaFunctionOverhead for each function that was called, the costliest first. */

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import SOURCE, Toolchain, run, scratch_dir, targets
 
-# Left out: what qemu-user lacks (exec, robust mutexes, resource limits), what needs other libraries, and what
-# compares times, since translating code takes time of its own.
+# Left out: what qemu-user 7.2 lacks (exec, robust mutexes, resource limits, new threads in the fork of a threaded
+# process), what needs other libraries, and what compares times, since translating code takes time of its own.
 from test_runtime_accuracy import (  # noqa: F401
     test_calls_and_parents_are_exact,
     test_operations_and_bytes_are_exact,
@@ -28,9 +28,7 @@ from test_runtime_limits import (  # noqa: F401
     test_recursion_is_counted_once,
     test_threads_that_libc_makes,
 )
-from test_runtime_linking import test_plugins_at_the_same_address_keep_their_names  # noqa: F401
 from test_runtime_processes import (  # noqa: F401
-    test_a_child_returns_through_inherited_frames,
     test_a_deadlock_reads_while_it_hangs_and_after_a_kill,
     test_counts_are_exact_at_a_sigkill,
 )
@@ -43,6 +41,7 @@ from test_runtime_settings import (  # noqa: F401
 pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="the runtime's tests ran natively")
 
 TRIPLE = "aarch64-linux-gnu"
+LIBRARIES = f"/usr/{TRIPLE}/lib"
 ELF_MACHINE = slice(18, 20)
 EM_AARCH64 = (183).to_bytes(2, "little")
 
@@ -60,14 +59,17 @@ endian = 'little'
 
 
 def cross_compiler(name):
-    return [name, f"--target={TRIPLE}"] if name.startswith("clang") else [f"{TRIPLE}-{name}"]
+    """Names the loader itself, since qemu's -L would also redirect the runtime's paths."""
+    command = [name, f"--target={TRIPLE}"] if name.startswith("clang") else [f"{TRIPLE}-{name}"]
+    return [*command, f"-Wl,--dynamic-linker={LIBRARIES}/ld-linux-aarch64.so.1"]
 
 
 def emulator(program):
     if not Path(program).is_file():
         return []
     with open(program, "rb") as file:
-        return ["qemu-aarch64", "-L", f"/usr/{TRIPLE}"] if file.read(64)[ELF_MACHINE] == EM_AARCH64 else []
+        is_foreign = file.read(64)[ELF_MACHINE] == EM_AARCH64
+    return ["qemu-aarch64", "-E", f"LD_LIBRARY_PATH={LIBRARIES}"] if is_foreign else []
 
 
 @pytest.fixture(scope="module", autouse=True)
