@@ -43,6 +43,20 @@ __attribute__((always_inline)) static inline uintptr_t arch_stack_pointer(void)
     return sp;
 }
 
+/* Gives a bare thread's control block the key under which glibc hides its function pointers. */
+static inline void arch_copy_thread_keys(void *block)
+{
+    __asm__("mov %%fs:0x30, %0" : "=r"(((uint64_t *)block)[0x30 / sizeof(uint64_t)]));
+}
+
+/* Where the call that returns to `site` goes, or the slot that it goes through. */
+static inline uintptr_t arch_call_target(uintptr_t site)
+{
+    int32_t distance;
+    __builtin_memcpy(&distance, (const char *)site - sizeof distance, sizeof distance);
+    return site + (uintptr_t)(intptr_t)distance;
+}
+
 /* The kernel prefers the TSC, or offers it, only if it found it steady. */
 #define ARCH_STEADY_CLOCK_SOURCE "tsc"
 
@@ -84,6 +98,20 @@ __attribute__((always_inline)) static inline uintptr_t arch_stack_pointer(void)
     uintptr_t sp;
     __asm__ volatile("mov %0, sp" : "=r"(sp));
     return sp;
+}
+
+/* Here the keys are global. */
+static inline void arch_copy_thread_keys(void *block)
+{
+    (void)block;
+}
+
+static inline uintptr_t arch_call_target(uintptr_t site)
+{
+    if (site % 4)
+        return 0;
+    uint32_t branch = ((const uint32_t *)site)[-1];
+    return branch >> 26 == 0x25 ? site - 4 + (uintptr_t)(intptr_t)((int32_t)(branch << 6) >> 4) : 0;
 }
 
 #define ARCH_STEADY_CLOCK_SOURCE "arch_sys_counter"

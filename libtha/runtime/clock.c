@@ -1,6 +1,6 @@
 #include "runtime/clock.h"
 
-#include "runtime/real.h"
+#include "runtime/libraries.h"
 
 #define SETTING_LASTS MILLISECOND
 /* A pair of readings further apart than this was interrupted. */
@@ -9,6 +9,8 @@
 static uint64_t start_monotonic;
 static uint64_t start_cycles;
 static bool cycles_trusted;
+/* libc's own: one that the program puts before it may lie, or need a thread that the keeper is not. */
+static int (*read_clock)(clockid_t clock, struct timespec *time);
 
 static uint64_t nanoseconds(struct timespec time)
 {
@@ -18,7 +20,9 @@ static uint64_t nanoseconds(struct timespec time)
 static uint64_t monotonic(void)
 {
     struct timespec now;
-    REAL(clock_gettime)(CLOCK_MONOTONIC, &now);
+    if (UNLIKELY(!read_clock))
+        read_clock = library_function(library_defining("gnu_get_libc_version"), "clock_gettime");
+    read_clock(CLOCK_MONOTONIC, &now);
     return nanoseconds(now);
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/modules.h"
 #include "runtime/stack.h"
+#include "runtime/unwinding.h"
 
 #define LONGEST_SCAN MIB
 /* Arguments that the compiler has pushed and not yet popped put an inlined call a little below its host. */
@@ -82,24 +83,49 @@ void jumps_long(struct recorder *recorder, uintptr_t from, uintptr_t to)
     }
 }
 
+static void learn_catcher(struct recorder *recorder, uintptr_t function)
+{
+    map_put(&recorder->index, INDEX_KEY(INDEX_CATCHER, 0), recorder->now.last_catch, function);
+}
+
 void jumps_catch(struct recorder *recorder, uintptr_t sp, uintptr_t site)
 {
     struct tha_frame *frame;
     while ((frame = top_above_floor(recorder)) && (!frame->open || host_sp(recorder, frame) < sp))
         stack_pop(recorder);
 
-    /* Nothing says which of the calls inlined here has the handler. Take it to be their host, until an exit shows
-     * otherwise. */
+    /* Nothing says which of the calls inlined here has the handler. But the hooks are given each one's own copy, so
+     * take the innermost whose copy has a handler, until an entry or an exit shows otherwise. */
     recorder->now.last_catch = site;
     uintptr_t catcher = map_get(&recorder->index, INDEX_KEY(INDEX_CATCHER, 0), site);
     while ((frame = top_above_floor(recorder)) && frame_sp(frame) == sp && is_inlined(frame) &&
-           frame_function(frame) != catcher && modules_skips_exits(contexts_node(recorder, frame->context)->module))
+           modules_skips_exits(contexts_node(recorder, frame->context)->module) &&
+           !(catcher ? frame_function(frame) == catcher : unwinding_makes_same_call(frame_function(frame), site)))
         stack_pop(recorder);
+    recorder->now.guessed_catcher = !catcher && frame && is_inlined(frame) ? frame : NULL;
+    if (!catcher && frame)
+        learn_catcher(recorder, frame_function(frame));
+}
+
+void jumps_exit_skips(struct recorder *recorder, uintptr_t function, const struct tha_frame *skipped)
+{
+    if (skipped == recorder->now.guessed_catcher)
+        jumps_unmatched_exit(recorder, function);
 }
 
 void jumps_unmatched_exit(struct recorder *recorder, uintptr_t function)
 {
     if (recorder->now.last_catch)
-        map_put(&recorder->index, INDEX_KEY(INDEX_CATCHER, 0), recorder->now.last_catch, function);
+        learn_catcher(recorder, function);
     recorder->now.last_catch = 0;
+    recorder->now.guessed_catcher = NULL;
+}
+
+void jumps_drop_false_catcher(struct recorder *recorder, uintptr_t function, uintptr_t sp)
+{
+    struct tha_frame *guess = recorder->now.guessed_catcher;
+    if (!guess || !guess->open || frame_function(guess) != function || frame_sp(guess) != sp)
+        return;
+    stack_pop_to(recorder, frame_below(guess));
+    jumps_unmatched_exit(recorder, frame_function(frame_below(guess)));
 }

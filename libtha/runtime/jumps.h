@@ -15,3 +15,7 @@ bool jumps_discards(uintptr_t from, uintptr_t to, uintptr_t sp);
 void jumps_catch(struct recorder *recorder, uintptr_t sp, uintptr_t site);
 /* An exit found no call to end. */
 void jumps_unmatched_exit(struct recorder *recorder, uintptr_t function);
+/* The exit of `function` also ends a call above it. */
+void jumps_exit_skips(struct recorder *recorder, uintptr_t function, const struct tha_frame *skipped);
+/* A call is entered: if that is the one taken to have caught, it had in fact been left. */
+void jumps_drop_false_catcher(struct recorder *recorder, uintptr_t function, uintptr_t sp);

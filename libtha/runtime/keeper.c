@@ -38,7 +38,7 @@ static struct {
 } keeper;
 
 static char stack[STACK_SIZE] __attribute__((aligned(16)));
-/* libc's clock_gettime may read a stack canary through the thread pointer. */
+/* libc's clock_gettime may read a stack canary through the thread pointer, and before 2.31 reads a pointer key. */
 static char thread_area[256] __attribute__((aligned(64)));
 
 /* Holding on to a pipe of the program's would keep its reader from seeing the end. */
@@ -150,6 +150,7 @@ static void post(keeper_job job, void *argument)
 static long spawn(keeper_job job, void *argument)
 {
     post(job, argument);
+    arch_copy_thread_keys(thread_area);
     uint64_t all = UINT64_MAX;
     uint64_t before = 0;
     int program_errno = errno;

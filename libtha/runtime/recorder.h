@@ -117,6 +117,7 @@ struct recording {
     struct tha_frame *floor; /* the root, or the frame that switched to the running fiber */
     uint64_t unstacked;      /* open calls past the depth limit */
     uintptr_t last_catch;
+    struct tha_frame *guessed_catcher; /* of last_catch */
     uint32_t merged_context;
     uint32_t arc_count;
     uint32_t unloads_seen;

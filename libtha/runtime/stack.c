@@ -59,8 +59,10 @@ void stack_enter(struct recorder *recorder, uintptr_t function, uintptr_t sp, ui
     struct tha_node_record *node = contexts_find_arc(recorder, recorder->top->open - sp, function);
     if (!node) {
         bool checked = still_there && recorder->top->open && !recorder->now.unstacked;
-        if (checked)
+        if (checked) {
+            jumps_drop_false_catcher(recorder, function, sp);
             jumps_drop_dead_callers(recorder, sp, site);
+        }
         node = find_node(recorder, function, sp, checked);
     }
     if (node)
@@ -104,6 +106,7 @@ void stack_exit(struct recorder *recorder, uintptr_t function, uintptr_t sp)
             stack_pop_to(recorder, frame_below(frame));
             return;
         }
+        jumps_exit_skips(recorder, function, frame);
         patience -= frame_sp(frame) >= sp;
     }
     jumps_unmatched_exit(recorder, function);

@@ -109,3 +109,27 @@ NOINLINE uint32_t unwinding_find_context(struct recorder *recorder)
     timing_work_end(recorder, began);
     return context;
 }
+
+/* The start of a frame description entry, where code addresses take four bytes. */
+struct description {
+    uint32_t length;
+    uint32_t common;
+    int32_t code;
+    uint32_t code_size;
+};
+
+/* libgcc's; `bases` are of text, data and the function. */
+const struct description *_Unwind_Find_FDE(uintptr_t address, uintptr_t bases[3]); /* NOLINT */
+
+bool unwinding_makes_same_call(uintptr_t function, uintptr_t site)
+{
+    uintptr_t bases[3];
+    uintptr_t target = arch_call_target(site);
+    const struct description *entry = _Unwind_Find_FDE(function, bases);
+    if (!target || !entry || bases[2] != function || (uintptr_t)&entry->code + (uintptr_t)entry->code != function)
+        return false;
+    for (uintptr_t end = function + sizeof(uint32_t); end <= function + entry->code_size; end++)
+        if (arch_call_target(end) == target)
+            return true;
+    return false;
+}

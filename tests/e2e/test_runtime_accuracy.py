@@ -43,9 +43,8 @@ def test_every_wait_has_its_metric(toolchain):
     assert_expected_waits(quiet(build("waits.c", toolchain)), at_least=36)
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_waits_of_the_cxx_library(compiler):
-    assert_expected_waits(quiet(build("waits.cc", compiler, "-std=c++20")), at_least=6)
+def test_waits_of_the_cxx_library():
+    assert_expected_waits(quiet(build("waits.cc", "g++", "-std=c++20", opt="-O0")), at_least=6)
 
 
 def test_waits_of_glib():

@@ -19,9 +19,11 @@ def test_exceptions(cxx_toolchain):
     once_a_round = """
         catcher;guarded  catcher;guarded;middle  catcher;guarded;middle;thrower  catcher;guarded;Guard::~Guard
         catcher;rethrower  catcher;rethrower;middle  catcher;rethrower;middle;thrower  catcher;rethrower;recover
-        middle  middle;thrower  recover  inlined_thrower  after
+        middle  middle;thrower  recover  inlined_thrower  after  past_a_bystander
     """
-    expected = {"main": 1, "main;catcher": 2000, "main;catcher;recover": 2000}
+    expected = {"main": 1, "main;catcher": 2000, "main;catcher;recover": 2000, "main;loop_past_a_bystander": 1}
+    for catcher in "past_a_bystander", "loop_past_a_bystander":
+        expected |= {f"main;{catcher};bystander{tail}": 1000 for tail in ("", ";middle", ";middle;thrower")}
     assert paths(trace) == expected | {f"main;{path}": 1000 for path in once_a_round.split()}
     assert_adds_up(trace)
 

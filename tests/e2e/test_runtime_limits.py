@@ -81,7 +81,7 @@ def test_the_size_budget_coarsens_and_keeps_the_totals(fold):
 def assert_ran_on(recording, reason):
     assert recording.measured["cpu"] > 0
     [line] = recording.stderr.splitlines()
-    assert line.startswith("tha: ") or line.startswith("libtha: ")
+    assert line.startswith("tha: ")
     assert reason in line
 
 
@@ -96,19 +96,19 @@ def on_small_disk(options):
 
 def test_a_full_disk():
     recording = on_small_disk("size=4m")
-    assert_ran_on(recording, "No space left")
+    assert_ran_on(recording, "no space left")
     assert calls(recording.trace)["step"] > 10_000
     assert notes(recording.trace)
 
 
-@pytest.mark.parametrize(("options", "reason"), [("ro", "Read-only"), ("size=4k", "No space left")])
+@pytest.mark.parametrize(("options", "reason"), [("ro", "read-only"), ("size=4k", "no space left")])
 def test_no_room_from_the_start(options, reason):
     assert_ran_on(on_small_disk(options), reason)
 
 
 def test_a_limit_on_file_size():
     recording = record(build("growing.c"), 500, env={"THA_FOLD": 0}, **limited(resource.RLIMIT_FSIZE, 4 * MB))
-    assert_ran_on(recording, "File too large")
+    assert_ran_on(recording, "ulimit -f")
     assert calls(recording.trace)["step"] > 10_000
 
 

@@ -70,12 +70,42 @@ inline void inlined_thrower()
     throw 2;
 }
 
+// It has a handler, but not for what is thrown.
+inline void bystander()
+{
+    try {
+        middle();
+    } catch (char) {
+        recover();
+    }
+}
+
+NOINLINE void past_a_bystander()
+{
+    try {
+        bystander();
+    } catch (int) {
+    }
+}
+
+NOINLINE void loop_past_a_bystander()
+{
+    REPEAT(1000) {
+        try {
+            bystander();
+        } catch (int) {
+        }
+    }
+}
+
 int main()
 {
+    loop_past_a_bystander();
     REPEAT (1000) {
         catcher(guarded);
         catcher(rethrower);
         untraced_catcher();
+        past_a_bystander();
         try {
             inlined_thrower();
         } catch (int) {

@@ -4,6 +4,10 @@
 
 #define CHILDREN 5
 
+#if !__GLIBC_PREREQ(2, 34)
+#define _Fork fork
+#endif
+
 static char *self;
 static int done;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -48,10 +52,8 @@ HELPER void make_child(const char *way)
         _exit(execv(self, arguments));
     else if (is(way, "fork") && (child = fork()) == 0)
         child_main();
-#if __GLIBC_PREREQ(2, 34)
     else if (is(way, "_Fork") && (child = _Fork()) == 0)
         child_main();
-#endif
     reap(child);
 }
 
