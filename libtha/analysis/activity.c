@@ -3,8 +3,7 @@
 #include "trace/call-index.h"
 #include "trace/parallel.h"
 
-/* With more events than this, in bytes, it pays to build the index that lets blocks be skipped. */
-#define WORTH_INDEXING (8 << 20)
+#define MANY_EVENT_BYTES (8 << 20)
 
 /* Events that one hook wrote are no further apart, in nanoseconds. */
 #define SAME_MOMENT 20000
@@ -63,7 +62,7 @@ typedef struct {
     GArray *activities;
 } Job;
 
-guint64 tha_thread_count_event_bytes(const ThaThread *thread)
+gboolean tha_thread_has_many_events(const ThaThread *thread)
 {
     guint n_blocks;
     const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
@@ -71,7 +70,7 @@ guint64 tha_thread_count_event_bytes(const ThaThread *thread)
 
     for (guint i = 0; i < n_blocks; i++)
         bytes += blocks[i].size;
-    return bytes;
+    return bytes > MANY_EVENT_BYTES;
 }
 
 static ThaActivity *get_activity(Sweep *sweep, gconstpointer tag, guint32 context)
@@ -248,7 +247,8 @@ static void read_events(Sweep *sweep, GCancellable *cancellable)
 {
     guint n_blocks;
     const ThaBlock *blocks = tha_thread_get_event_blocks(sweep->thread, &n_blocks);
-    gboolean large = tha_thread_count_event_bytes(sweep->thread) > WORTH_INDEXING;
+    /* Only then does it pay to build the index that lets blocks be skipped. */
+    gboolean large = tha_thread_has_many_events(sweep->thread);
 
     for (guint block = 0; block < n_blocks && sweep->next_edge < sweep->edges->len; block++) {
         guint needed = large ? find_needed_block(sweep, blocks, block, n_blocks) : block;

@@ -25,4 +25,5 @@ typedef struct {
 /* Divides ThaSpans, which may overlap, into a ThaActivity for each thread, tag and context. It sorts `spans`. */
 GArray *tha_activity_divide(GArray *spans, GCancellable *cancellable, GError **error);
 
-guint64 tha_thread_count_event_bytes(const ThaThread *thread);
+/* Whether reading all of them takes a time that people notice. */
+gboolean tha_thread_has_many_events(const ThaThread *thread);

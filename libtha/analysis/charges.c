@@ -140,7 +140,9 @@ static void charge_directly(Charging *charging, const Bill *bill, ThaCause cause
         add_charge(charging, (struct ThaChargeKey){bill->waiter, bill->mutex, holder, context, cause}, time);
 
     tha_example_offer(&charge->longest, bill->account->key.thread, bill->wait->start, bill->wait->end);
-    if (holder && active_until > part.start)
+    /* What a joined thread ran is its whole profile, and not worth reading many events for. */
+    if (holder && active_until > part.start &&
+        (bill->wait->kind != THA_TALLY_JOIN || !tha_thread_has_many_events(holder)))
         add_span(charging, charge, part.start, MIN(active_until, part.end), time);
 }
 

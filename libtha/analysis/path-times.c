@@ -4,8 +4,6 @@
 
 /* A stretch that is this part of the range or more may be read from the profile, so there are few such. */
 #define LONG_STRETCHES 16
-/* Beyond this many bytes of events, that is much the faster way. */
-#define MANY_EVENTS (16 << 20)
 
 typedef struct {
     const ThaBlocking *blocking;
@@ -33,7 +31,7 @@ static gboolean suits_profile(const ThaSpan *span, ThaRange range)
     guint64 length = span->end - span->start;
 
     return length >= (range.to - range.from) / LONG_STRETCHES &&
-           (length >= 0.99 * (thread->end - thread->start) || tha_thread_count_event_bytes(thread) > MANY_EVENTS ||
+           (length >= 0.99 * (thread->end - thread->start) || tha_thread_has_many_events(thread) ||
             (thread->process->flags & THA_PROCESS_COARSENED));
 }
 

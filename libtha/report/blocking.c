@@ -44,11 +44,16 @@ ThaValue tha_value_function(const ThaFunction *function, ThaNameStyle style)
 char *tha_describe_threads(const GPtrArray *threads)
 {
     const ThaThread *const *list = (const ThaThread *const *)threads->pdata;
+    const gsize longest = 120;
     GString *text = g_string_new(NULL);
 
     for (guint first = 0, last = 0; first < threads->len; first = ++last) {
         const ThaProcess *process = list[first]->process;
 
+        if (text->len > longest) {
+            g_string_append_printf(text, " and %u more", threads->len - first);
+            break;
+        }
         while (list[first]->number > 0 && last + 1 < threads->len && list[last + 1]->process == process &&
                list[last + 1]->number == list[last]->number + 1)
             last++;

@@ -4,6 +4,7 @@
 #include "report/finding-text.h"
 
 #define MIN_STATE_SHARE 0.001
+#define MIN_OVERHEAD 2e6
 
 static const char *get_headline(ThaSummary *summary)
 {
@@ -88,12 +89,15 @@ static void list_functions(ThaSummary *summary)
 
 static void tell_overhead(ThaSummary *summary)
 {
-    /* In a shorter run, the runtime's start is all that there is to see. */
-    const double noticeable = 20e6;
+    g_autoptr(GArray) functions = tha_overhead_list(summary->profile);
     double share = tha_overhead_get_share(summary->profile);
+    double hooks = 0;
 
-    if (share < THA_OVERHEAD_HIGH || share * summary->profile->total.value[THA_COST_CPU] < noticeable ||
-        !summary->profile->trace->instrumented)
+    for (guint i = 0; i < functions->len; i++)
+        hooks += g_array_index(functions, ThaFunctionOverhead, i).overhead;
+    /* What starting threads and naming locks cost, no compiler flag saves. */
+    if (share < THA_OVERHEAD_HIGH ||
+        hooks < MAX(MIN_OVERHEAD, share * summary->profile->total.value[THA_COST_CPU] / 2))
         return;
 
     g_autofree char *text = g_strdup_printf(
