@@ -14,7 +14,8 @@ enum {
     BLOCK_SIZE = 8192,
     BLOCKS = 128,
     QUEUE_SLOTS = 4,
-    ROUNDS = 40
+    ROUNDS = 40,
+    WARM_UP_US = 20000
 };
 
 struct block {
@@ -65,6 +66,7 @@ static void *produce(void *unused)
     char text[BLOCK_SIZE];
     unsigned seed = 1;
 
+    usleep(WARM_UP_US);
     for (int block = 0; block < BLOCKS; block++) {
         for (size_t i = 0; i < sizeof text; i++)
             text[i] = next_letter(&seed);

@@ -60,7 +60,7 @@ static const ThaFunction *step_in(ThaNamer *namer, const ThaCharge *charge, guin
     guint32 taker = get_holder_context(charge);
     guint32 common = find_common_caller(thread, taker, context);
     const ThaFunction *holder = tha_namer_get_user(namer, thread, taker);
-    const ThaFunction *running = common != 0 ? tha_namer_get_user(namer, thread, common) : NULL;
+    const ThaFunction *running = tha_namer_get_user(namer, thread, common);
 
     /* A function that also released the lock had it throughout: what lies outside it is the blur of folding. */
     if (running != holder && charge->released &&
@@ -69,7 +69,7 @@ static const ThaFunction *step_in(ThaNamer *namer, const ThaCharge *charge, guin
     for (; context != common; context = thread->contexts[context].parent)
         if (!tha_namer_is_wrapper(namer, tha_thread_get_function(thread, context)))
             running = tha_thread_get_function(thread, context);
-    return running;
+    return running->kind == THA_FUNCTION_CODE ? running : NULL;
 }
 
 /* Adds a part of a charge to its row. */
@@ -81,7 +81,8 @@ static Row *add_part(const Listing *listing, const ThaCharge *charge, const ThaF
     if (thread) {
         guint32 context = get_holder_context(charge);
 
-        key.holder = context == 0 && thread->routine
+        key.holder = context == 0 && key.waiter.lock->kind == 0 && thread->routine &&
+                             !tha_namer_is_wrapper(listing->blocking->namer, thread->routine)
                          ? thread->routine
                          : tha_namer_get_user(listing->blocking->namer, thread, context);
         key.holder_thread = listing->spec->by_thread ? thread : NULL;

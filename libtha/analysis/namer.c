@@ -12,11 +12,10 @@ static const guint8 lock_sizes[THA_OBJECT_LABEL + 1] = {
 };
 
 static const char *const wrapper_prefixes[] = {
-    "std::",        "__gnu_cxx::",    "__gthread",         "boost::",         "absl::",
-    "tbb::",        "QMutex",         "QBasicMutex",       "QRecursiveMutex", "QReadLocker",
-    "QWriteLocker", "QReadWriteLock", "QWaitCondition",    "QSemaphore",      "g_mutex_",
-    "g_rec_mutex_", "g_rw_lock_",     "g_cond_",           "uv_mutex_",       "uv_rwlock_",
-    "uv_cond_",     "uv_sem_",        "apr_thread_mutex_",
+    "boost::",         "absl::",      "tbb::",        "QMutex",         "QBasicMutex",
+    "QRecursiveMutex", "QReadLocker", "QWriteLocker", "QReadWriteLock", "QWaitCondition",
+    "QSemaphore",      "g_mutex_",    "g_rec_mutex_", "g_rw_lock_",     "g_cond_",
+    "uv_mutex_",       "uv_rwlock_",  "uv_cond_",     "uv_sem_",        "apr_thread_mutex_",
 };
 
 static const char *const wrapper_modules[] = {
@@ -98,7 +97,8 @@ static gboolean has_any_prefix(const char *text, const char *const *prefixes, gs
 
 static gboolean is_wrapper_code(const char *name, const ThaModule *module)
 {
-    return has_any_prefix(name, wrapper_prefixes, G_N_ELEMENTS(wrapper_prefixes)) ||
+    return tha_name_is_cxx_library(name) ||
+           has_any_prefix(name, wrapper_prefixes, G_N_ELEMENTS(wrapper_prefixes)) ||
            (module && has_any_prefix(module->name, wrapper_modules, G_N_ELEMENTS(wrapper_modules)));
 }
 
@@ -154,13 +154,34 @@ static void append_symbol(const ThaNamer *namer, GString *name, const ThaSymbol 
     g_string_append_len(name, plain, dot && g_ascii_isdigit(dot[1]) ? strchr(plain, '.') - plain : -1);
 }
 
+static void append_source(GString *name, const ThaSource *source)
+{
+    g_autofree char *file = g_path_get_basename(source->file);
+
+    g_string_append_printf(name, " (%s:%d)", file, source->line);
+}
+
+/* The barrier of an OpenMP region has the address of the region's code. */
+static void name_region(const ThaNamer *namer, const ThaObject *object, GString *name)
+{
+    ThaSymbol symbol;
+    ThaSource source;
+
+    if (tha_module_find_code(object->module, object->module_address, &symbol))
+        append_symbol(namer, name, &symbol);
+    else
+        g_string_append_printf(name, "%s+0x%" G_GINT64_MODIFIER "x", object->module->name, object->module_address);
+    if (tha_module_find_source(object->module, object->module_address, &source))
+        append_source(name, &source);
+}
+
 /* Returns the address of the variable that holds it. */
 static guint64 name_global(ThaNamer *namer, const ThaObject *object, GString *name)
 {
     ThaSymbol symbol;
 
     if (!tha_module_find_data(object->module, object->module_address, &symbol)) {
-        g_string_append_printf(name, "%s+0x%" G_GINT64_MODIFIER "x", object->module->name, object->module_address);
+        name_region(namer, object, name);
         return object->module_address;
     }
 
@@ -173,35 +194,30 @@ static guint64 name_global(ThaNamer *namer, const ThaObject *object, GString *na
     return symbol.address;
 }
 
-/* "open_account (bank.c:42)", or without DWARF "open_account+0x1c". A site inside a wrapper adds nothing. */
+/* "open_account (bank.c:42)", without DWARF "open_account+0x1c", and from inside a wrapper "open_account (mutex)".
+ */
 static void name_place(ThaNamer *namer, const ThaObject *object, GString *name)
 {
     ThaModule *module = object->site_module;
     const ThaFunction *user = object->thread ? tha_namer_get_user(namer, object->thread, object->context) : NULL;
-    ThaSymbol code;
-    gboolean has_code = module && tha_module_find_code(module, object->site - 1, &code);
     g_autoptr(GString) host = g_string_new(NULL);
+    ThaSymbol code = {0};
     ThaSource source;
 
-    if (has_code)
+    if (module && tha_module_find_code(module, object->site - 1, &code))
         append_symbol(namer, host, &code);
     else
         g_string_assign(host, module ? module->name : "[unknown]");
     g_string_append(name, user && user->kind == THA_FUNCTION_CODE ? tha_function_get_name(user, namer->style)
                                                                   : host->str);
-    if (!module || is_wrapper_code("", module))
-        return;
-    if (tha_module_find_own_source(module, object->site - 1, &source)) {
-        g_autofree char *file = g_path_get_basename(source.file);
-
-        g_string_append_printf(name, " (%s:%d)", file, source.line);
-    } else if (!is_wrapper_code(host->str, module)) {
-        gboolean is_host = g_str_equal(name->str, host->str);
-
-        g_string_append_printf(name, "%s%s+0x%" G_GINT64_MODIFIER "x%s", is_host ? "" : " (",
-                               is_host ? "" : host->str, object->site - (has_code ? code.address : 0),
-                               is_host ? "" : ")");
-    }
+    if (module && !is_wrapper_code("", module) && tha_module_find_own_source(module, object->site - 1, &source))
+        append_source(name, &source);
+    else if (!module || is_wrapper_code(host->str, module))
+        g_string_append_printf(name, " (%s)", tha_object_kind_get_name(object->kind));
+    else if (g_string_equal(name, host))
+        g_string_append_printf(name, "+0x%" G_GINT64_MODIFIER "x", object->site - code.address);
+    else
+        g_string_append_printf(name, " (%s+0x%" G_GINT64_MODIFIER "x)", host->str, object->site - code.address);
 }
 
 static ThaLock *intern_lock(ThaNamer *namer, struct LockKey key, const struct ObjectKey *first)

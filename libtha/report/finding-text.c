@@ -9,6 +9,7 @@
 #include "report/wait-text.h"
 
 #define LINKS_TOLD 3
+#define PATHS_NAMED 8
 
 typedef struct {
     const ThaBlocking *blocking;
@@ -87,6 +88,11 @@ static gboolean find_culprits(const Telling *telling, const ThaLock *family, Cul
     return list != NULL;
 }
 
+static gboolean is_named(Share share)
+{
+    return share.key && share.key->kind == THA_FUNCTION_CODE;
+}
+
 static gboolean tell_lock(Telling *telling, GError **error)
 {
     const ThaLock *family = telling->finding->family;
@@ -97,15 +103,15 @@ static gboolean tell_lock(Telling *telling, GError **error)
     g_string_printf(telling->title, "Contended lock: %s", family->name);
     g_string_printf(telling->text, "Threads waited %s for this %s", tha_format(THA_UNIT_TIME, culprits.wait).text,
                     tha_object_kind_get_name(family->kind));
-    if (culprits.waiter.key)
+    if (is_named(culprits.waiter))
         g_string_append_printf(telling->text, ", most in %s", get_name(telling, culprits.waiter.key));
-    if (culprits.holder.key)
+    if (is_named(culprits.holder))
         g_string_append_printf(telling->text, ". Its holder had taken it in %s (%.0f%% of the wait)",
                                get_name(telling, culprits.holder.key), 100 * culprits.holder.time / culprits.wait);
     if (culprits.running.key)
-        g_string_append_printf(telling->text, " and was running %s (%.0f%%)",
-                               get_name(telling, culprits.running.key),
-                               100 * culprits.running.time / culprits.wait);
+        g_string_append_printf(
+            telling->text, "%s was running %s (%.0f%%)", is_named(culprits.holder) ? " and" : ". Its holder",
+            get_name(telling, culprits.running.key), 100 * culprits.running.time / culprits.wait);
     g_string_append_c(telling->text, '.');
     telling->link.view = "blame";
     telling->link.lock = family->name;
@@ -126,6 +132,8 @@ static gboolean tell_imbalance(Telling *telling, GError **error)
                     tha_format(THA_UNIT_TIME, culprits.wait).text, slowest);
     if (culprits.running.key)
         g_string_append_printf(telling->text, ", which was running %s", get_name(telling, culprits.running.key));
+    else if (is_named(culprits.holder))
+        g_string_append_printf(telling->text, ", which was in %s", get_name(telling, culprits.holder.key));
     g_string_append(telling->text, ". The work is divided unevenly.");
     telling->link.view = "blame";
     telling->link.lock = barrier->name;
@@ -190,26 +198,6 @@ static void tell_cores(Telling *telling)
     telling->options = " --level thread";
 }
 
-/* The directory that holds all of the trace's processes. */
-static char *get_directory(const ThaTrace *trace)
-{
-    g_autoptr(GFile) common = g_file_new_for_path(trace->processes[0]->directory);
-    g_autoptr(GFile) here = g_file_new_for_path(".");
-
-    for (guint i = 1; i < trace->n_processes; i++) {
-        g_autoptr(GFile) other = g_file_new_for_path(trace->processes[i]->directory);
-
-        while (!g_file_equal(other, common) && !g_file_has_prefix(other, common)) {
-            g_autoptr(GFile) inner = common;
-
-            common = g_file_get_parent(inner);
-        }
-    }
-    if (g_file_has_prefix(common, here))
-        return g_file_get_relative_path(here, common);
-    return g_file_equal(common, here) ? g_strdup(".") : g_file_get_path(common);
-}
-
 static void append_word(GString *command, const char *before, const char *text)
 {
     g_autofree char *word = tha_text_shell_word(text);
@@ -223,7 +211,7 @@ void tha_summary_make_command(ThaSummary *summary, ThaSummaryLink *link, const c
     const guint64 millisecond = 1000 * microsecond;
     guint64 unit = link->range.to - link->range.from < 50 * millisecond ? microsecond : millisecond;
     g_autoptr(GString) command = g_string_new("tha ");
-    g_autofree char *directory = get_directory(summary->profile->trace);
+    GStrv paths = summary->profile->trace->paths;
 
     g_string_append(command, link->view);
     if (link->lock) {
@@ -237,7 +225,10 @@ void tha_summary_make_command(ThaSummary *summary, ThaSummaryLink *link, const c
         g_string_append_printf(command, " --to %" G_GUINT64_FORMAT "%cs", link->range.to / unit,
                                unit == microsecond ? 'u' : 'm');
     g_string_append(command, more);
-    append_word(command, *directory == '-' ? "./" : "", directory);
+    for (guint i = 0; paths[i] && i < PATHS_NAMED; i++)
+        append_word(command, *paths[i] == '-' ? "./" : "", paths[i]);
+    if (g_strv_length(paths) > PATHS_NAMED)
+        g_string_append(command, " # and the other directories");
     link->command = g_string_chunk_insert(summary->strings, command->str);
 }
 

@@ -111,3 +111,10 @@ char *tha_demangle(const char *symbol, ThaNameStyle style)
         g_string_append(name, suffix);
     return g_string_free(name, FALSE);
 }
+
+gboolean tha_name_is_cxx_library(const char *name)
+{
+    return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::") ||
+           g_str_has_prefix(name, "__gthread") || g_str_equal(name, "operator new") ||
+           g_str_equal(name, "operator delete");
+}

@@ -37,7 +37,7 @@ static gboolean list_children(const char *directory, GPtrArray *paths)
     return TRUE;
 }
 
-static char *find_newest(GError **error)
+char *tha_find_newest(GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     const char *newest = NULL;
@@ -104,10 +104,6 @@ GPtrArray *tha_find_traces(const char *const *paths, GError **error)
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    if (!paths || !*paths) {
-        g_autofree char *newest = find_newest(error);
-        return newest && add_traces(newest, seen, traces, error) ? g_steal_pointer(&traces) : NULL;
-    }
     for (; *paths; paths++)
         if (!add_traces(*paths, seen, traces, error))
             return NULL;

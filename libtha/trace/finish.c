@@ -79,11 +79,6 @@ static gint compare_threads(gconstpointer first, gconstpointer second)
     return order ? order : THA_COMPARE(a->thread.tid, b->thread.tid);
 }
 
-static gboolean is_cxx_library(const char *name)
-{
-    return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::");
-}
-
 /* Every std::thread starts in the same routine of the library; what it runs says more. */
 static char *describe_routine(const ThaThread *thread)
 {
@@ -91,7 +86,7 @@ static char *describe_routine(const ThaThread *thread)
 
     if (!routine)
         return g_strdup(thread->label);
-    gboolean is_std_thread = is_cxx_library(routine->name) ||
+    gboolean is_std_thread = tha_name_is_cxx_library(routine->name) ||
                              g_str_equal(routine->name, "execute_native_thread_routine") ||
                              (routine->module && g_str_has_prefix(routine->module->name, "libstdc++"));
     if (routine->symbol && !is_std_thread)
@@ -100,7 +95,7 @@ static char *describe_routine(const ThaThread *thread)
     for (guint i = 1; i < thread->n_contexts; i++) {
         const ThaFunction *function = tha_thread_get_function(thread, i);
         const char *call = g_strrstr(function->name, "::operator()");
-        if (function->symbol && !is_cxx_library(function->name) &&
+        if (function->symbol && !tha_name_is_cxx_library(function->name) &&
             (thread->contexts[i].counted || (is_std_thread && g_str_has_prefix(function->symbol, "_Z"))))
             return call ? g_strndup(function->name, call - function->name) : g_strdup(function->name);
     }

@@ -67,3 +67,5 @@ void tha_module_unlock_dwarf(ThaModule *module);
 
 /* The readable form of a C, C++ or Fortran symbol. */
 char *tha_demangle(const char *symbol, ThaNameStyle style);
+/* Whether a readable name is from the C++ standard library's headers. */
+gboolean tha_name_is_cxx_library(const char *name);

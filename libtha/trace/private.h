@@ -102,6 +102,8 @@ struct ThaLoader {
 
 /* find.c: the directories of all traces in and below the paths, each once. */
 GPtrArray *tha_find_traces(const char *const *paths, GError **error);
+/* The newest tha.* trace in the current directory. */
+char *tha_find_newest(GError **error);
 
 /* module.c */
 void tha_module_free(ThaModulePrivate *module);

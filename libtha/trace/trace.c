@@ -56,6 +56,7 @@ static void loader_clear(gpointer data)
     g_ptr_array_unref(loader->threads);
     g_ptr_array_unref(loader->functions);
     g_ptr_array_unref(loader->notes);
+    g_strfreev(loader->trace.paths);
     g_array_unref(loader->idle_samples);
     g_hash_table_unref(loader->modules);
     g_hash_table_unref(loader->named_functions);
@@ -170,7 +171,12 @@ ThaTrace *tha_trace_load(const char *const *paths, const ThaLoadOptions *options
                     loader->options.executable, g_strerror(errno));
         return NULL;
     }
-    g_autoptr(GPtrArray) directories = tha_find_traces(paths, error);
+    gboolean named = paths && *paths;
+    g_autofree char *newest = named ? NULL : tha_find_newest(error);
+    if (!named && !newest)
+        return NULL;
+    trace->paths = g_strdupv(named ? (char **)paths : (char *[]){newest, NULL});
+    g_autoptr(GPtrArray) directories = tha_find_traces((const char *const *)trace->paths, error);
     if (!directories)
         return NULL;
 

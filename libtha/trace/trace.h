@@ -181,6 +181,7 @@ struct ThaTrace {
     gsize n_idle_samples;
     const ThaFunction *root;   /* [thread] */
     const ThaFunction *tracer; /* [tracer] */
+    GStrv paths;               /* that it was loaded from */
     const char *const *notes;  /* sentences for the user; ends with NULL */
 };
 
