@@ -71,15 +71,15 @@ static void test_parse(void)
 
 static void test_safe_text(void)
 {
-    const char *name = "=\"é\033\n\xff\xe2\x80\xae\\\xc3";
+    const char *name = "=\"é\033\n\xff\xe2\x80\xa8\\\xc3";
     g_autoptr(GString) out = g_string_new(NULL);
 
     tha_text_append_safe(out, name);
-    g_assert_cmpstr(out->str, ==, "=\"é\\x1b\\x0a\\xff\\u202e\\\\xc3");
+    g_assert_cmpstr(out->str, ==, "=\"é\\x1b\\x0a\\xff\\u2028\\\\xc3");
     tha_text_append_csv(g_string_truncate(out, 0), name);
-    g_assert_cmpstr(out->str, ==, "\"'=\"\"é\\x1b\\x0a\\xff\\u202e\\\\xc3\"");
+    g_assert_cmpstr(out->str, ==, "\"'=\"\"é\\x1b\\x0a\\xff\\u2028\\\\xc3\"");
     tha_text_append_json(g_string_truncate(out, 0), name);
-    g_assert_cmpstr(out->str, ==, "\"=\\\"é\\u001b\\u000a\\\\xff\\u202e\\\\\\\\xc3\"");
+    g_assert_cmpstr(out->str, ==, "\"=\\\"é\\u001b\\u000a\\\\xff\\u2028\\\\\\\\xc3\"");
 }
 
 static void test_fitting(void)
