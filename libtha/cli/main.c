@@ -39,6 +39,18 @@ static gboolean print_help(const char *topic, GError **error)
     return tha_help_print(command, error);
 }
 
+/* For `tha -exec PROG prof DIR`. */
+static void move_command_first(int argc, char **argv)
+{
+    if (argc > 3 && is_one_of(argv[1], "-exec", "--exec") && tha_command_find(argv[3])) {
+        char *command = argv[3];
+
+        argv[3] = argv[2];
+        argv[2] = argv[1];
+        argv[1] = command;
+    }
+}
+
 static gboolean run(ThaInvocation *invocation, int argc, char **argv, GError **error)
 {
     const char *first = argc > 1 ? argv[1] : ".";
@@ -73,6 +85,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
 
     g_set_prgname("tha");
+    move_command_first(argc, argv);
     run(&invocation, argc, argv, &error);
     tha_progress_hide();
 

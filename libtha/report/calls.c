@@ -156,7 +156,7 @@ ThaTable *tha_calls_table_new(const char *title, const ThaTrace *trace, const Th
     ThaColumn *name = tha_columns_add_function(table, trace, query->names);
     name->get = get_field;
     name->data = GUINT_TO_POINTER(FIELD_FUNCTION);
-    name->flags |= THA_COLUMN_INDENTED;
+    name->flags |= trace->instrumented ? THA_COLUMN_INDENTED : 0;
     tha_table_add_columns(table, columns, G_N_ELEMENTS(columns));
     tha_table_set_placeholder(table, "No timed call or wait matches.");
     return table;

@@ -128,10 +128,12 @@ static void add_process(ThaTable *table, const ThaTrace *trace, ThaColumnFlags f
         hosts |= strcmp(trace->processes[i]->host, trace->processes[0]->host) != 0;
         ranks |= trace->processes[i]->rank >= 0;
     }
-    add_column(
-        table, trace,
-        COLUMN("process", "Process", THA_UNIT_ID, shown_if(trace->n_processes > 1, flags), "The process's PID."),
-        get_pid);
+    add_column(table, trace,
+               COLUMN("process", "Process", THA_UNIT_ID,
+                      shown_if(trace->n_processes > 1,
+                               ranks && !(flags & THA_COLUMN_HEADING) ? flags | THA_COLUMN_MINOR : flags),
+                      "The process's PID."),
+               get_pid);
     add_column(table, trace,
                COLUMN("host", "Host", THA_UNIT_TEXT, shown_if(hosts, flags | THA_COLUMN_MINOR),
                       "The machine that the process ran on."),

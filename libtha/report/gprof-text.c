@@ -5,7 +5,7 @@
 #include "report/gprof.h"
 #include "report/text.h"
 
-#define SHARE_WIDTH 7
+#define SHARE_WIDTH 8
 #define LEAST_AMOUNT_WIDTH 10
 #define ARC_INDENT 4
 #define LEAST_NAME_WIDTH 8

@@ -287,7 +287,7 @@ static ThaValue get_share(const ThaColumn *column, gconstpointer item, gconstpoi
     const ThaGprofLine *line = item;
     ThaValue value = get_inclusive(column->data, line, profile);
 
-    return value.known ? tha_value_percent((double)value.integer, (double)line->whole) : THA_BLANK;
+    return tha_value_share(value, (double)line->whole);
 }
 
 static ThaValue get_children(const ThaColumn *column, gconstpointer item, gconstpointer profile)

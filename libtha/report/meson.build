@@ -15,6 +15,7 @@ core_sources += files(
   'gprof.c',
   'graph.c',
   'io.c',
+  'level-table.c',
   'locks.c',
   'metric.c',
   'path.c',

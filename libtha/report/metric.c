@@ -242,15 +242,14 @@ ThaValue tha_metric_get(const ThaMetric *metric, const ThaSubject *subject)
     const ThaCosts *costs = inclusive ? subject->inclusive : subject->own;
     guint64 amount = tha_metric_amount(metric, costs);
     guint64 wall = costs->value[THA_COST_WALL];
-    gboolean estimate = tha_metric_is_estimate(metric, costs);
+    ThaValue value = tha_value_estimated(tha_value_integer((gint64)amount), tha_metric_is_estimate(metric, costs));
 
     if ((metric->costs & subject->unmeasured) || (metric->costs == BIT(CALLS) && !costs->counted))
         return THA_BLANK;
     if (metric->flags & THA_METRIC_SHARE)
-        return tha_value_estimated(tha_value_percent((double)amount, (double)subject->program_cpu),
-                                   estimate && subject->program_cpu);
+        return tha_value_share(value, (double)subject->program_cpu);
     if (!(metric->flags & THA_METRIC_RATE))
-        return tha_value_estimated(tha_value_integer((gint64)amount), estimate);
+        return value;
     if (amount == 0)
         return tha_value_real(0);
     return wall ? tha_value_estimated(tha_value_real(1e9 * (double)amount / (double)wall), costs->estimated)

@@ -137,19 +137,20 @@ static gboolean is_number(const Field *field)
     return !is_text(field);
 }
 
-static gboolean drop_last(Layout *layout, gboolean (*droppable)(const Field *field))
+/* Drops the first or the last of the droppable ones. */
+static gboolean drop_field(Layout *layout, gboolean (*droppable)(const Field *field), gboolean first)
 {
-    const Field *last = NULL;
+    const Field *chosen = NULL;
 
-    for (guint i = 0; i < layout->fields->len; i++)
-        last = droppable(field_at(layout, i)) ? field_at(layout, i) : last;
-    if (!last || layout->fields->len <= 2)
+    for (guint i = 0; i < layout->fields->len && !(first && chosen); i++)
+        chosen = droppable(field_at(layout, i)) ? field_at(layout, i) : chosen;
+    if (!chosen || layout->fields->len <= 2)
         return FALSE;
-    if (!is_text(last)) { /* text only says more about a row that is still there */
+    if (!is_text(chosen)) { /* text only says more about a row that is still there */
         g_string_prepend(layout->dropped, layout->dropped->len ? ", " : "");
-        g_string_prepend(layout->dropped, last->about->key);
+        g_string_prepend(layout->dropped, chosen->about->key);
     }
-    g_array_remove_index(layout->fields, last - field_at(layout, 0));
+    g_array_remove_index(layout->fields, chosen - field_at(layout, 0));
     return TRUE;
 }
 
@@ -158,15 +159,18 @@ static void fit(Layout *layout, gboolean may_drop)
     guint room = layout->writer->width;
     guint name_width = layout->has_sibling ? NAME_WIDTH + 10 : NAME_WIDTH;
 
-    while (may_drop && cap_text(layout, 2 * name_width, TEXT_WIDTH) > room && drop_last(layout, is_aside))
+    while (may_drop && cap_text(layout, 2 * name_width, TEXT_WIDTH) > room && drop_field(layout, is_aside, TRUE))
         continue;
-    while (may_drop && cap_text(layout, name_width, TEXT_WIDTH) > room && drop_last(layout, is_minor))
+    while (may_drop && cap_text(layout, name_width, TEXT_WIDTH) > room && drop_field(layout, is_minor, FALSE))
         continue;
-    while (may_drop && cap_text(layout, 2 * LEAST_WIDTH, LEAST_WIDTH) > room && drop_last(layout, is_number))
+    while (may_drop && cap_text(layout, 2 * LEAST_WIDTH, LEAST_WIDTH) > room &&
+           drop_field(layout, is_number, FALSE))
         continue;
 
     /* Names get twice the room of other text. */
     guint cap = 2 * LEAST_WIDTH;
+    if (cap_text(layout, cap, cap / 2) > room)
+        cap = PADDED_WIDTH; /* the line wraps anyway */
     guint most = room == THA_WIDTH_UNLIMITED ? PADDED_WIDTH : 2 * room;
     while (cap < most && cap_text(layout, cap + 1, (cap + 1) / 2) <= room)
         cap++;
@@ -268,7 +272,7 @@ static void write_number_cell(Layout *layout, const Field *field)
 {
     GString *out = layout->writer->buffer;
     const char *text = layout->cell->str;
-    gboolean faint = g_str_equal(text, "0");
+    gboolean faint = g_str_equal(text, "0") || g_str_equal(text, "~0");
 
     tha_text_append_spaces(out, (gint64)field->width - tha_text_width(text));
     if (faint)

@@ -35,13 +35,11 @@ static void add_row(ThaTable *transposed, const ThaTable *table, const GArray *r
     for (guint i = 0; i < rows->len; i++)
         tha_table_set_formatted(transposed, row, 1 + i, tha_table_get(table, g_array_index(rows, guint, i), column),
                                 about->unit);
-    tha_table_set(transposed, row, 1 + rows->len, tha_value_text(tha_table_intern(transposed, about->help)));
 }
 
 ThaTable *tha_table_transpose(const ThaTable *table, const GArray *rows)
 {
     static const ThaColumn metric = {.key = "metric", .title = "Metric", .flags = THA_COLUMN_NAME};
-    static const ThaColumn meaning = {.key = "meaning", .title = "Meaning", .flags = THA_COLUMN_HIDDEN};
     ThaTable *transposed = tha_table_new(tha_table_title(table));
 
     tha_table_add_columns(transposed, &metric, 1);
@@ -51,7 +49,6 @@ ThaTable *tha_table_transpose(const ThaTable *table, const GArray *rows)
                             .flags = THA_COLUMN_RIGHT};
         tha_table_add_columns(transposed, &values, 1);
     }
-    tha_table_add_columns(transposed, &meaning, 1);
 
     for (guint column = 0; column < tha_table_column_count(table); column++)
         if (!identifies(tha_table_column(table, column)) && tha_table_column_is_shown(table, column))

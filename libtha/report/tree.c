@@ -110,12 +110,9 @@ static ThaValue get_share(const ThaColumn *column, gconstpointer item, gconstpoi
     const Node *node = item;
     const ThaMetric *metric = column->data;
     ThaSubject subject = tha_subject_of(profile, node->row.own, node->row.incl);
-    ThaValue value = tha_metric_get(metric, &subject);
-    guint64 whole = tha_metric_amount(metric, node->breakdown->total);
 
-    if (!value.known || whole == 0)
-        return THA_BLANK;
-    return tha_value_estimated(tha_value_percent((double)value.integer, (double)whole), value.estimate);
+    return tha_value_share(tha_metric_get(metric, &subject),
+                           (double)tha_metric_amount(metric, node->breakdown->total));
 }
 
 static void add_amount(ThaTable *table, const ThaMetric *metric, const char *title)

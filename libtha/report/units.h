@@ -59,6 +59,14 @@ static inline ThaValue tha_value_estimated(ThaValue value, gboolean estimate)
     return value;
 }
 
+/* An integer as a percentage of `whole`: blank or an estimate if it is. */
+static inline ThaValue tha_value_share(ThaValue part, double whole)
+{
+    return part.known && whole != 0
+               ? tha_value_estimated(tha_value_percent((double)part.integer, whole), part.estimate)
+               : THA_BLANK;
+}
+
 static inline gboolean tha_unit_is_real(ThaUnit unit)
 {
     return unit >= THA_UNIT_PERCENT;

@@ -17,7 +17,7 @@ import unicodedata
 from functools import cache
 
 import pytest
-from support import SOURCE, THA, clean_env, compile_program, one, record, run, scratch_dir, table, tha
+from support import SOURCE, THA, clean_env, compile_program, one, record, run, scratch_dir, started, table, tha
 
 COMMANDS = tha("--complete", "").stdout.split()
 REPORTS = [name for name in COMMANDS if "--columns" in tha("--complete", name, "--").stdout]
@@ -187,6 +187,23 @@ def test_colour_needs_a_terminal_and_no_objection():
     assert tha("prof", known(), env={"COLUMNS": 100}).stdout == plain
 
 
+def test_long_work_shows_progress_and_then_erases_it(tmp_path):
+    os.mkfifo("slow")  # tha cannot finish until this is read
+    ours, theirs = pty.openpty()
+    with started(THA, "prof", known(), "-o", "slow", stderr=theirs, env={"TERM": "xterm"}) as process:
+        shown = b""
+        while b"tha: working" not in shown:
+            shown += os.read(ours, 4096)
+        assert "work" in (tmp_path / "slow").read_text()
+        assert process.wait() == 0
+    os.write(theirs, b"$")
+    while not shown.endswith(b"$"):
+        shown += os.read(ours, 4096)
+    assert shown.endswith(b"\r\033[K$")
+    os.close(ours)
+    os.close(theirs)
+
+
 def test_numbers_do_not_depend_on_the_locale(tmp_path):
     run("localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8")
     german = {"LOCPATH": tmp_path, "LC_ALL": "de_DE.UTF-8"}
@@ -225,6 +242,7 @@ def test_without_a_display_tha_gives_the_summary():
     summary = tha("summary", known()).stdout
     assert tha(known()).stdout == summary
     assert tha("-exec", program, known()).stdout == tha(known(), "-exec", program).stdout
+    assert tha("-exec", program, "prof", known()).stdout == tha("prof", known(), "-exec", program).stdout
     assert tha(cwd=known().parent).stdout.splitlines()[1:5] == summary.splitlines()[1:5]
 
 

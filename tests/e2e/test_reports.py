@@ -49,7 +49,8 @@ def test_levels_add_up():
         assert sum(thread[key] for key in STATES) == thread["wall"]
         assert sum(row["cpu"] for row in functions if row["thread"] == thread["thread"]) == thread["cpu"]
     assert program["cpu"] == process["cpu"] == sum(row["cpu"] for row in threads)
-    assert program["wall"] == pytest.approx(one(threads, thread="known")["wall"], rel=0.01)
+    # Elapsed time: it spans the first thread's life, and is no sum.
+    assert one(threads, thread="known")["wall"] <= program["wall"] < sum(row["wall"] for row in threads)
 
 
 def test_merging_threads_sums_them():
