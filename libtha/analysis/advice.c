@@ -7,17 +7,17 @@
 #define NOTICEABLE 0.002
 #define MATTERS 0.01
 
+/* A function that a pattern should not match. */
 typedef struct {
-    const ThaBreakdown *merged;
-    GPtrArray *gcc_names; /* by function index */
-    guint8 *too_small;    /* likewise */
-} Adviser;
+    char *name;
+    char *gcc_name;
+    guint64 time;
+} Innocent;
 
 /* As gcc's list sees a name: qualified in C++, bare in Fortran. Template arguments are spelt in another way. */
-static char *name_for_gcc(const ThaFunction *function, ThaNameStyle style)
+static char *name_for_gcc(const char *symbol, const char *name)
 {
-    const char *name = tha_function_get_name(function, style);
-    const char *procedure = function->symbol ? strstr(function->symbol, "_MOD_") : NULL;
+    const char *procedure = symbol ? strstr(symbol, "_MOD_") : NULL;
     if (procedure)
         return g_strdup(procedure + strlen("_MOD_"));
     GString *spelt = g_string_new(name);
@@ -34,11 +34,8 @@ static char *name_for_gcc(const ThaFunction *function, ThaNameStyle style)
 /* The longest piece of the name around the function's own that has no template arguments. */
 static char *make_pattern(const ThaFunction *function)
 {
-    g_autofree char *name = name_for_gcc(function, THA_NAME_SHORT);
-    ThaSource source;
-    gboolean fortran = tha_function_get_source(function, &source) &&
-                       g_regex_match_simple("\\.f(or|\\d\\d)?$", source.file, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    if (g_str_has_suffix(name, "<>") || (fortran && g_str_has_suffix(name, "_")))
+    g_autofree char *name = name_for_gcc(function->symbol, function->name);
+    if (g_str_has_suffix(name, "<>"))
         name[strlen(name) - 1] = '\0';
     const char *after_arguments = g_strrstr(name, ">::");
     return g_strdup(after_arguments ? after_arguments : name);
@@ -57,32 +54,75 @@ static gboolean is_in_system_header(const ThaFunction *function)
     return FALSE;
 }
 
-static void find_bystanders(const Adviser *adviser, ThaAdvice *advice)
+static void innocent_clear(gpointer data)
 {
-    guint64 lost_time = 0;
-    for (guint i = 0; i < adviser->merged->n_functions; i++) {
-        const ThaFunctionCosts *other = &adviser->merged->functions[i];
-        guint index = other->function->index;
-        if (other->own->value[THA_COST_CALLS] > 0 && !adviser->too_small[index] &&
-            strstr(adviser->gcc_names->pdata[index], advice->pattern)) {
-            g_ptr_array_add(advice->bystanders, (gpointer)other->function);
-            lost_time += other->incl->value[THA_COST_WALL];
-        }
-    }
-    if ((double)lost_time >= MATTERS * (double)adviser->merged->total->value[THA_COST_CPU])
-        advice->remedy = THA_REMEDY_ATTRIBUTE;
+    Innocent *innocent = data;
+    g_free(innocent->name);
+    g_free(innocent->gcc_name);
 }
 
-static void find_remedy(const Adviser *adviser, ThaAdvice *advice)
+static void add_innocent(GArray *innocents, const char *symbol, char *name, guint64 time)
 {
-    advice->bystanders = g_ptr_array_new();
+    Innocent innocent = {name, name_for_gcc(symbol, name), time};
+    g_array_append_val(innocents, innocent);
+}
+
+/* Suffixes such as .cold mark parts and copies of a function that is listed by itself. */
+static void add_uncalled(GArray *innocents, ThaModule *module, GHashTable *seen)
+{
+    g_autoptr(GPtrArray) symbols = tha_module_list_code(module);
+    for (guint i = 0; i < symbols->len; i++) {
+        const char *symbol = symbols->pdata[i];
+        if (!strchr(symbol, '.') && g_hash_table_add(seen, (gpointer)symbol))
+            add_innocent(innocents, symbol, tha_demangle(symbol, THA_NAME_FULL), 0);
+    }
+}
+
+/* Every function of the instrumented modules but those in `list`. */
+static GArray *list_innocents(const ThaBreakdown *merged, const GArray *list)
+{
+    GArray *innocents = g_array_new(FALSE, FALSE, sizeof(Innocent));
+    g_array_set_clear_func(innocents, innocent_clear);
+    g_autoptr(GHashTable) guilty = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < list->len; i++)
+        g_hash_table_add(guilty, (gpointer)g_array_index(list, ThaAdvice, i).costs.function);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    for (guint i = 0; i < merged->n_functions; i++) {
+        const ThaFunctionCosts *costs = &merged->functions[i];
+        const ThaFunction *function = costs->function;
+        if (!costs->own->counted || !function->symbol || !function->module)
+            continue;
+        g_hash_table_add(seen, (gpointer)function->symbol);
+        if (!g_ptr_array_find(modules, function->module, NULL))
+            g_ptr_array_add(modules, function->module);
+        if (!g_hash_table_contains(guilty, function))
+            add_innocent(innocents, function->symbol, g_strdup(tha_function_get_name(function, THA_NAME_FULL)),
+                         costs->incl->value[THA_COST_WALL]);
+    }
+    for (guint i = 0; i < modules->len; i++)
+        add_uncalled(innocents, modules->pdata[i], seen);
+    return innocents;
+}
+
+static void find_remedy(ThaAdvice *advice, const GArray *innocents, double cpu)
+{
     if (is_in_system_header(advice->costs.function)) {
         advice->remedy = THA_REMEDY_HEADERS;
         return;
     }
     advice->pattern = make_pattern(advice->costs.function);
-    advice->remedy = advice->costs.function->symbol ? THA_REMEDY_NAME : THA_REMEDY_ATTRIBUTE;
-    find_bystanders(adviser, advice);
+    guint64 lost_time = 0;
+    for (guint i = 0; i < innocents->len; i++) {
+        const Innocent *innocent = &g_array_index(innocents, Innocent, i);
+        if (strstr(innocent->gcc_name, advice->pattern)) {
+            g_ptr_array_add(advice->bystanders, g_strdup(innocent->name));
+            lost_time += innocent->time;
+        }
+    }
+    gboolean by_name = advice->costs.function->symbol && (double)lost_time < MATTERS * cpu;
+    advice->remedy = by_name ? THA_REMEDY_NAME : THA_REMEDY_ATTRIBUTE;
 }
 
 static void advice_clear(gpointer data)
@@ -94,26 +134,23 @@ static void advice_clear(gpointer data)
 
 GArray *tha_advice_list(const ThaProfile *profile)
 {
-    const ThaTrace *trace = profile->trace;
+    double cpu = (double)profile->total.value[THA_COST_CPU];
     GArray *list = g_array_new(FALSE, FALSE, sizeof(ThaAdvice));
     g_array_set_clear_func(list, advice_clear);
 
-    g_autofree guint8 *too_small = g_new0(guint8, trace->n_functions);
     g_autoptr(GArray) overheads = tha_overhead_list(profile);
     for (guint i = 0; i < overheads->len; i++) {
-        ThaAdvice advice = {.costs = g_array_index(overheads, ThaFunctionOverhead, i)};
-        if (advice.costs.overhead > advice.costs.cpu &&
-            (double)advice.costs.overhead >= NOTICEABLE * (double)profile->total.value[THA_COST_CPU]) {
-            too_small[advice.costs.function->index] = TRUE;
+        const ThaFunctionOverhead *costs = &g_array_index(overheads, ThaFunctionOverhead, i);
+        if (costs->overhead > costs->cpu && (double)costs->overhead >= NOTICEABLE * cpu) {
+            ThaAdvice advice = {.costs = *costs, .bystanders = g_ptr_array_new_with_free_func(g_free)};
             g_array_append_val(list, advice);
         }
     }
+    if (list->len == 0)
+        return list;
 
-    g_autoptr(GPtrArray) gcc_names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; list->len > 0 && i < trace->n_functions; i++)
-        g_ptr_array_add(gcc_names, name_for_gcc(trace->functions[i], THA_NAME_FULL));
-    Adviser adviser = {tha_profile_get_merged(profile, NULL), gcc_names, too_small};
+    g_autoptr(GArray) innocents = list_innocents(tha_profile_get_merged(profile, NULL), list);
     for (guint i = 0; i < list->len; i++)
-        find_remedy(&adviser, &g_array_index(list, ThaAdvice, i));
+        find_remedy(&g_array_index(list, ThaAdvice, i), innocents, cpu);
     return list;
 }

@@ -18,7 +18,7 @@ typedef struct {
     ThaFunctionOverhead costs;
     ThaRemedy remedy;
     char *pattern;         /* for gcc's list, which matches substrings; NULL for THA_REMEDY_HEADERS */
-    GPtrArray *bystanders; /* the other ThaFunctions of the trace that it matches, less those advised against */
+    GPtrArray *bystanders; /* the names of the other functions that it matches, less those advised against */
 } ThaAdvice;
 
 /* A ThaAdvice for each such function that adds noticeably to the run, the costliest first. */

@@ -42,6 +42,7 @@ static const ThaColumn columns[COLUMNS] = {
 /* By ThaRemedy. */
 static const char *const remedy_names[] = {"name", "header", "attribute"};
 
+#define BYSTANDERS_IN_TEXT 12
 #define GCC_EXCLUDE_NAMES "-finstrument-functions-exclude-function-list="
 #define ATTRIBUTE "__attribute__((no_instrument_function))"
 
@@ -52,13 +53,14 @@ static void append_pattern(GString *flag, const char *pattern)
     g_string_append_printf(flag, "%s%s", flag->len > 0 ? "," : GCC_EXCLUDE_NAMES, escaped->str);
 }
 
-static char *join_bystanders(const ThaAdvice *advice)
+static char *join_bystanders(const ThaAdvice *advice, guint limit)
 {
+    const GPtrArray *all = advice->bystanders;
     GString *names = g_string_new(NULL);
-    for (guint i = 0; i < advice->bystanders->len; i++) {
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
-                               tha_function_get_name(advice->bystanders->pdata[i], THA_NAME_FULL));
-    }
+    for (guint i = 0; i < MIN(all->len, limit); i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", (const char *)all->pdata[i]);
+    if (all->len > limit)
+        g_string_append_printf(names, " and %u more (see --columns +also_matches)", all->len - limit);
     return g_string_free(names, FALSE);
 }
 
@@ -75,7 +77,7 @@ static void fill_row(ThaTable *table, guint row, guint first, double total_cpu)
         g_string_new(advice->remedy == THA_REMEDY_HEADERS ? THA_GCC_EXCLUDE_SYSTEM_HEADERS : "");
     if (advice->remedy == THA_REMEDY_NAME)
         append_pattern(flag, advice->pattern);
-    g_autofree char *bystanders = join_bystanders(advice);
+    g_autofree char *bystanders = join_bystanders(advice, G_MAXUINT);
     ThaValue cells[COLUMNS] = {
         [COLUMN_CALLS] = tha_value_integer((gint64)costs->calls),
         [COLUMN_OVERHEAD] = tha_value_estimated(tha_value_integer((gint64)costs->overhead), TRUE),
@@ -140,15 +142,12 @@ static void write_gcc_flags(ThaWriter *writer, const ThaTable *table, const GArr
     if (names->len > 0) {
         tha_writer_paragraph(writer, THA_STYLE_PLAIN, "With gcc, add:");
         write_flag(writer, names->str);
-        tha_writer_paragraph(
-            writer, THA_STYLE_PLAIN,
-            "gcc leaves out every function whose name contains one of these, also any that this run did not call.");
     }
 }
 
 static void write_warning(ThaWriter *writer, const ThaAdvice *advice)
 {
-    g_autofree char *bystanders = join_bystanders(advice);
+    g_autofree char *bystanders = join_bystanders(advice, BYSTANDERS_IN_TEXT);
     if (advice->bystanders->len == 0)
         return;
     if (advice->remedy == THA_REMEDY_NAME)

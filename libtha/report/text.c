@@ -92,7 +92,7 @@ char *tha_text_shell_word(const char *text)
 {
     g_autofree char *safe = tha_text_safe(text);
 
-    if (*safe && !safe[strspn(safe, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:@%")])
+    if (*safe && !safe[strspn(safe, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:@%=")])
         return g_steal_pointer(&safe);
     return g_shell_quote(safe);
 }

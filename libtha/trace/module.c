@@ -196,6 +196,20 @@ gboolean tha_module_find_data(ThaModule *module, guint64 address, ThaSymbol *sym
     return find_public_symbol(module, FALSE, address, symbol);
 }
 
+GPtrArray *tha_module_list_code(ThaModule *module)
+{
+    ThaModulePrivate *self = (ThaModulePrivate *)module;
+    GPtrArray *names = g_ptr_array_new();
+
+    g_mutex_lock(&self->mutex);
+    const ThaSymbolTable *table = self->found ? self->found : self->saved;
+    const GArray *code = table ? tha_symbol_table_get_code(table) : NULL;
+    for (guint i = 0; code && i < code->len; i++)
+        g_ptr_array_add(names, (gpointer)g_array_index(code, ThaSymbolEntry, i).symbol.name);
+    g_mutex_unlock(&self->mutex);
+    return names;
+}
+
 struct Dwarf *tha_module_lock_dwarf(ThaModule *module)
 {
     ThaModulePrivate *self = (ThaModulePrivate *)module;

@@ -60,6 +60,8 @@ gboolean tha_function_get_source(const ThaFunction *function, ThaSource *source)
 gboolean tha_module_find_code(ThaModule *module, guint64 address, ThaSymbol *symbol);
 gboolean tha_module_find_data(ThaModule *module, guint64 address, ThaSymbol *symbol);
 gboolean tha_module_find_source(ThaModule *module, guint64 address, ThaSource *source);
+/* The symbols of all its functions, called or not, as far as loading the trace has read them. */
+GPtrArray *tha_module_list_code(ThaModule *module);
 /* libdw is not thread-safe, so the module stays locked until the unlock, also when this returns NULL. DWARF
  * addresses are symbol addresses. The find functions must not be called in between. */
 struct Dwarf *tha_module_lock_dwarf(ThaModule *module);

@@ -161,3 +161,8 @@ const ThaSymbolEntry *tha_symbol_table_find(ThaSymbolTable *table, gboolean code
     const ThaSymbolEntry *entry = &entries[after - 1];
     return address - entry->symbol.address < MAX(entry->symbol.size, 1) ? entry : NULL;
 }
+
+const GArray *tha_symbol_table_get_code(const ThaSymbolTable *table)
+{
+    return table->code.entries;
+}

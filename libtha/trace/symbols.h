@@ -26,3 +26,5 @@ void tha_symbol_table_free(ThaSymbolTable *table);
 gboolean tha_symbol_table_is_partial(const ThaSymbolTable *table);
 gboolean tha_symbol_table_has_fortran(const ThaSymbolTable *table);
 const ThaSymbolEntry *tha_symbol_table_find(ThaSymbolTable *table, gboolean code, guint64 address);
+/* Of ThaSymbolEntry. */
+const GArray *tha_symbol_table_get_code(const ThaSymbolTable *table);

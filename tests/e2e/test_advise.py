@@ -10,6 +10,7 @@ C_PROGRAM = """
     NOINLINE int next(int value) { return value + 1; }
     NOINLINE int add(int a, int b) { return a + b; }
     NOINLINE int next_page(void) { return 1; }
+    int next_never(void) { return 2; }
     NOINLINE void add_everything(void) { burn(60); }
     int main(void) {
         volatile int sum = next_page();
@@ -62,7 +63,7 @@ def test_innocent_functions_are_spared_or_named():
     trace = record(compile_source(C_PROGRAM, flags=["-DCALLS=10000000"])).trace
     rows = table("advise", trace)
     assert {row["function"]: (row["calls"], row["remedy"], row["also_matches"]) for row in rows} == {
-        "next": (10_000_000, "name", "next_page"),
+        "next": (10_000_000, "name", "next_page, next_never"),
         "add": (10_000_000, "attribute", "add_everything"),
     }
     tracer = one(table("prof", trace), function="[tracer]")["cpu"]
