@@ -111,9 +111,10 @@ static void name_threads(ThaProcessPrivate *self)
     process->n_threads = self->threads->len;
     for (guint i = 0; i < process->n_threads; i++) {
         ThaThread *thread = process->threads[i];
+        guint label = i + !is_main(self->threads->pdata[0]);
 
-        thread->number = i + !is_main(self->threads->pdata[0]);
-        thread->label = thread->number ? g_strdup_printf("%u", thread->number) : g_strdup(process->name);
+        thread->number = i;
+        thread->label = label ? g_strdup_printf("%u", label) : g_strdup(process->name);
         if (!thread->name)
             thread->name = describe_routine(thread);
     }

@@ -121,7 +121,7 @@ static gboolean match_threads(const char *name, const GPtrArray *threads, guint8
     g_auto(GStrv) parts = g_strsplit(name, "/", 2);
     gint64 pid = parts[0] && parts[1] ? parse_number(parts[0], "") : -1;
     const char *label = pid >= 0 ? parts[1] : name;
-    gint64 number = g_str_equal(label, "main") ? 0 : parse_number(label, ""), index = parse_number(name, "#");
+    gint64 tid = parse_number(label, ""), index = parse_number(name, "#");
     gboolean found = FALSE;
 
     for (guint by_label = 2; !found && by_label-- > 0;) {
@@ -129,8 +129,9 @@ static gboolean match_threads(const char *name, const GPtrArray *threads, guint8
             const ThaThread *thread = threads->pdata[i];
             if (pid >= 0 && pid != thread->process->pid)
                 continue;
-            if (by_label ? index == thread->index || number == thread->number || g_str_equal(label, thread->label)
-                         : (number > 0 && number == thread->tid) || matches(label, thread->name))
+            const char *wanted = g_str_equal(label, "main") ? thread->process->name : label;
+            if (by_label ? index == thread->index || g_str_equal(wanted, thread->label)
+                         : tid == thread->tid || matches(label, thread->name))
                 marks[thread->index] = found = TRUE;
         }
     }

@@ -102,9 +102,9 @@ typedef struct {
 struct ThaThread {
     const ThaProcess *process;
     guint index;  /* in ThaTrace.threads */
-    guint number; /* in its process: 0 runs main, then 1, 2, ... in order of creation */
+    guint number; /* in ThaProcess.threads: the one that runs main, if known, then in order of creation */
     guint32 tid;
-    const char *label; /* the `thread` key: the program's name, or the number */
+    const char *label; /* the `thread` key: the program's name, or 1, 2, ... */
     const char *name;  /* the `thread_name` key: what the program named it, else its start routine, else label */
     const ThaFunction *routine; /* or NULL */
     const ThaThread *creator;   /* or NULL */
