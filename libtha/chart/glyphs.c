@@ -188,7 +188,7 @@ static void draw_function(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, co
     gboolean is_code = glyph->item.function->kind == THA_FUNCTION_CODE;
 
     line = draw_trailing(chart, line, share, text_style(chart, chart->palette->dim_text, 11, FALSE));
-    tha_draw_text(chart->list, line, title,
+    tha_draw_name(chart, line, title,
                   text_style(chart, is_code ? chart->palette->text : chart->palette->dim_text, 12, FALSE));
     /* Faint for a function that has under a hundredth of its thread's time, whatever it does with it. */
     gboolean matters = glyph->costs->value[THA_COST_WALL] >= glyph->parent->costs->value[THA_COST_WALL] / 100;

@@ -34,6 +34,37 @@ void tha_draw_expander(ThaChart *chart, ThaPoint middle, double size, gboolean o
     tha_draw_polygon(chart->list, open ? down : right, 3, chart->palette->dim_text);
 }
 
+/* The last two parts of a qualified name, and the last. Each is the whole name if that has no more. */
+static void find_tails(const char *name, const char *tails[2])
+{
+    int nesting = 0;
+
+    tails[0] = tails[1] = name;
+    for (const char *at = name; *at && !(nesting == 0 && g_str_has_prefix(at, "operator")); at++) {
+        nesting += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (nesting == 0 && at[0] == ':' && at[1] == ':') {
+            tails[0] = tails[1];
+            tails[1] = at + 2;
+        }
+    }
+}
+
+/* Most names are far too long for their box, and need not be shaped to know it. */
+static gboolean fits(ThaChart *chart, const char *text, double width, ThaTextStyle style)
+{
+    return (double)strlen(text) < width / 2 && tha_draw_measure(chart->list, text, style) <= width;
+}
+
+void tha_draw_name(ThaChart *chart, ThaBox box, const char *name, ThaTextStyle style)
+{
+    const char *tails[2];
+
+    find_tails(name, tails);
+    if (!fits(chart, name, box.width, style))
+        name = fits(chart, tails[0], box.width, style) ? tails[0] : tails[1];
+    tha_draw_text(chart->list, box, name, style);
+}
+
 void tha_draw_frame(ThaChart *chart, ThaBox box, ThaColor color, const char *text)
 {
     box = tha_box_snap(box);
@@ -43,7 +74,7 @@ void tha_draw_frame(ThaChart *chart, ThaBox box, ThaColor color, const char *tex
 
     ThaBox visible = tha_box_intersect(box, chart->list->clip);
     if (text && visible.width >= 28)
-        tha_draw_text(chart->list, (ThaBox){visible.x + 4, box.y, visible.width - 6, box.height}, text,
+        tha_draw_name(chart, (ThaBox){visible.x + 4, box.y, visible.width - 6, box.height}, text,
                       (ThaTextStyle){.color = tha_color_contrast(color)});
 }
 

@@ -228,6 +228,18 @@ static char *span_label(const View *view, const ThaCallSpan *span)
     return g_strdup(name);
 }
 
+/* A count that is cut short would read as another number, so it is whole or absent. */
+static char *fit_label(const View *view, const ThaCallSpan *span, double width)
+{
+    g_autofree char *label = width > WIDE_ENOUGH_FOR_TEXT - 8 ? span_label(view, span) : NULL;
+    ThaCallSpan one = {.context = span->context};
+
+    if (!label || span->calls <= 1 || span->flags & THA_SPAN_FOLDED ||
+        tha_draw_measure(view->chart->list, label, (ThaTextStyle){0}) <= width)
+        return g_steal_pointer(&label);
+    return span->flags & THA_SPAN_MIXED ? NULL : span_label(view, &one);
+}
+
 /* A block is pale, with a bar along its bottom that is as long as its calls together. */
 static void draw_call(const View *view, const ThaCallSpan *span, guint row, ThaBox box)
 {
@@ -235,7 +247,7 @@ static void draw_call(const View *view, const ThaCallSpan *span, guint row, ThaB
     const ThaPalette *palette = chart->palette;
     const ThaFunction *function = tha_thread_get_function(view->lane->thread, span->context);
     ThaColor color = tha_chart_function_color(chart, function, tha_palette_function(palette, function));
-    g_autofree char *label = box.width > WIDE_ENOUGH_FOR_TEXT ? span_label(view, span) : NULL;
+    g_autofree char *label = fit_label(view, span, tha_box_intersect(box, chart->plot).width - 8);
 
     if (span->flags & THA_SPAN_MIXED)
         color = tha_color_mix(color, palette->neutral, 0.7);

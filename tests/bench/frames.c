@@ -9,7 +9,7 @@
 
 #define WIDTH 1280
 #define HEIGHT 800
-#define STEPS 40
+#define STEPS 24
 
 typedef struct {
     ThaChart *chart;
@@ -61,16 +61,19 @@ static void expand_threads(Run *run)
     }
 }
 
+/* Scrolls at first, then also zooms in, then out. */
 static void browse(Run *run)
 {
-    show(run);
-    for (guint step = 1; step <= STEPS; step++) {
-        ThaAxis axis = step % 2 ? THA_AXIS_X : THA_AXIS_Y;
-        ThaScroll scroll = tha_chart_scroll(run->chart, axis);
+    static const double zooms[] = {1, 1.6, 1 / 1.6};
 
-        tha_chart_zoom(run->chart, step <= STEPS / 2 ? 2 : 0.5, WIDTH / 2.0, HEIGHT / 2.0);
-        tha_chart_scroll_to(run->chart, axis, scroll.offset + scroll.page / 3);
+    for (guint step = 0; step < G_N_ELEMENTS(zooms) * STEPS; step++) {
+        ThaAxis axis = step % 2 ? THA_AXIS_X : THA_AXIS_Y;
+
         show(run);
+        tha_chart_zoom(run->chart, zooms[step / STEPS], WIDTH / 2.0, HEIGHT / 2.0);
+
+        ThaScroll scroll = tha_chart_scroll(run->chart, axis);
+        tha_chart_scroll_to(run->chart, axis, scroll.offset + scroll.page / 3);
     }
     tha_chart_zoom_reset(run->chart);
 }
