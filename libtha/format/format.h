@@ -22,19 +22,18 @@ enum tha_ending {
 
 enum tha_process_flag {
     THA_PROCESS_FORKED = 1 << 0,
-    THA_PROCESS_UNFOLDED = 1 << 1,           /* THA_FOLD=0 */
-    THA_PROCESS_ALLOCATIONS = 1 << 2,        /* THA_ALLOC=1 */
-    THA_PROCESS_UNWOUND = 1 << 3,            /* waits outside instrumented code have their stacks */
-    THA_PROCESS_COARSENED = 1 << 4,          /* detail was dropped to keep THA_MAX_SIZE; totals are whole */
-    THA_PROCESS_STOPPED = 1 << 5,            /* recording ended early, for the reason in stop_errno */
-    THA_PROCESS_MERGED_RECURSION = 1 << 6,   /* inclusive times inside cycles may be too low */
-    THA_PROCESS_MERGED_CONTEXTS = 1 << 7,    /* some calls are under THA_NODE_MERGED */
-    THA_PROCESS_MERGED_OBJECTS = 1 << 8,     /* some locks or files are tallied as object 0 */
-    THA_PROCESS_TOO_DEEP = 1 << 9,           /* calls past the depth limit were counted but not stacked */
-    THA_PROCESS_STDIO_UNSEEN = 1 << 10,      /* this libc's stdio could not be followed */
-    THA_PROCESS_HOOKS_BYPASSED = 1 << 11,    /* libc comes before libtha and takes the calls */
-    THA_PROCESS_WRAPPERS_BYPASSED = 1 << 12, /* libc comes before libtha and takes the waits and I/O */
-    THA_PROCESS_OWN_ALLOCATOR = 1 << 13,     /* the executable has its own malloc, whose blocks are not counted */
+    THA_PROCESS_UNFOLDED = 1 << 1,         /* THA_FOLD=0 */
+    THA_PROCESS_ALLOCATIONS = 1 << 2,      /* THA_ALLOC=1 */
+    THA_PROCESS_UNWOUND = 1 << 3,          /* waits outside instrumented code have their stacks */
+    THA_PROCESS_COARSENED = 1 << 4,        /* detail was dropped to keep THA_MAX_SIZE; totals are whole */
+    THA_PROCESS_STOPPED = 1 << 5,          /* recording ended early, for the reason in stop_errno */
+    THA_PROCESS_MERGED_RECURSION = 1 << 6, /* inclusive times inside cycles may be too low */
+    THA_PROCESS_MERGED_CONTEXTS = 1 << 7,  /* some calls are under THA_NODE_MERGED */
+    THA_PROCESS_MERGED_OBJECTS = 1 << 8,   /* some locks or files are tallied as object 0 */
+    THA_PROCESS_TOO_DEEP = 1 << 9,         /* calls past the depth limit were counted but not stacked */
+    THA_PROCESS_STDIO_UNSEEN = 1 << 10,    /* this libc's stdio could not be followed */
+    THA_PROCESS_BYPASSED = 1 << 11,        /* libc comes before libtha, and its calls could not be redirected */
+    THA_PROCESS_OWN_ALLOCATOR = 1 << 12,   /* the executable has its own malloc, whose blocks are not counted */
 };
 
 struct tha_file_header {

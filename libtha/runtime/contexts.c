@@ -150,8 +150,6 @@ struct tha_node_record *contexts_child(struct recorder *recorder, uint32_t paren
         return node;
 
     uint64_t began = timing_work_begin(recorder);
-    if (UNLIKELY(LOAD(process.header->flags) & THA_PROCESS_HOOKS_BYPASSED) && kind == THA_NODE_CALL)
-        __atomic_fetch_and(&process.header->flags, ~THA_PROCESS_HOOKS_BYPASSED, __ATOMIC_RELAXED);
     node = add_child(
         recorder,
         (struct tha_node_record){

@@ -27,24 +27,52 @@ static uint32_t gnu_hash(const char *name)
     return hash;
 }
 
+/* The start of DT_GNU_HASH. A filter, the buckets and the chains follow. */
+struct hash_table {
+    uint32_t bucket_count;
+    uint32_t first_hashed;
+    uint32_t filter_words;
+    uint32_t filter_shift;
+    uint64_t filter[];
+};
+
+static const uint32_t *buckets_of(const struct hash_table *table)
+{
+    return (const uint32_t *)(table->filter + table->filter_words);
+}
+
+static bool ends_chain(const struct hash_table *table, uint32_t index)
+{
+    return buckets_of(table)[table->bucket_count + index - table->first_hashed] & 1;
+}
+
+size_t library_symbol_count(const struct link_map *library)
+{
+    const struct hash_table *table = library_table(library, DT_GNU_HASH);
+    uint32_t last = 0;
+    for (uint32_t i = 0; table && i < table->bucket_count; i++)
+        last = MAX(last, buckets_of(table)[i]);
+    while (last && !ends_chain(table, last))
+        last++;
+    return last + 1;
+}
+
 Elf64_Sym *library_symbol(const struct link_map *library, const char *name)
 {
-    const uint32_t *table = library_table(library, DT_GNU_HASH);
+    const struct hash_table *table = library_table(library, DT_GNU_HASH);
     Elf64_Sym *symbols = library_table(library, DT_SYMTAB);
     const char *strings = library_table(library, DT_STRTAB);
     const Elf64_Half *versions = library_table(library, DT_VERSYM);
-    if (!table || !symbols || !strings || table[0] == 0)
+    if (!table || !symbols || !strings || table->bucket_count == 0)
         return NULL;
 
-    uint32_t first_hashed = table[1];
-    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
-    const uint32_t *chain = buckets + table[0];
-    for (uint32_t index = buckets[gnu_hash(name) % table[0]]; index && index >= first_hashed; index++) {
+    uint32_t index = buckets_of(table)[gnu_hash(name) % table->bucket_count];
+    for (; index && index >= table->first_hashed; index++) {
         Elf64_Sym *symbol = &symbols[index];
         if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
             !(versions && versions[index] & VERSION_HIDDEN) && string_equal(strings + symbol->st_name, name))
             return symbol;
-        if (chain[index - first_hashed] & 1)
+        if (ends_chain(table, index))
             break;
     }
     return NULL;

@@ -9,6 +9,7 @@
 uintptr_t library_value(const struct link_map *library, Elf64_Sxword tag);
 void *library_table(const struct link_map *library, Elf64_Sxword tag);
 
+size_t library_symbol_count(const struct link_map *library);
 /* The default version of a function that the library defines, or NULL. */
 Elf64_Sym *library_symbol(const struct link_map *library, const char *name);
 void *library_function(const struct link_map *library, const char *name);

@@ -1,6 +1,7 @@
 #include "runtime/patches.h"
 
 #include "runtime/real.h"
+#include "runtime/text.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -60,28 +61,33 @@ static void redirect_slots(const struct link_map *user, Elf64_Sxword table_tag, 
                            const struct redirection *redirections, size_t count)
 {
     const Elf64_Rela *relocations = library_table(user, table_tag);
+    const Elf64_Sym *symbols = library_table(user, DT_SYMTAB);
+    const char *strings = library_table(user, DT_STRTAB);
     size_t relocation_count = relocations ? library_value(user, size_tag) / sizeof *relocations : 0;
     for (size_t i = 0; i < relocation_count; i++) {
         uintptr_t *slot = (uintptr_t *)(user->l_addr + relocations[i].r_offset);
-        if (!ELF64_R_SYM(relocations[i].r_info) || (uintptr_t)slot % sizeof *slot)
+        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
+        if (!symbol || (uintptr_t)slot % sizeof *slot)
             continue;
         for (const struct redirection *each = redirections; each < redirections + count; each++)
-            if (*each->real && *slot == (uintptr_t)*each->real)
+            if (*each->real && *slot == (uintptr_t)*each->real &&
+                string_equal(strings + symbols[symbol].st_name, each->name))
                 patches_store(slot, (uintptr_t)each->wrapper);
     }
 }
 
-void patches_redirect(const struct link_map *library, const struct redirection *redirections, size_t count)
+bool patches_redirect(const struct link_map *library, const struct redirection *redirections, size_t count)
 {
     for (const struct redirection *each = redirections; each < redirections + count; each++)
         *each->real = library_function(library, each->name);
     /* What the loader has yet to bind, it will find in the symbol table. */
     for (const struct redirection *each = redirections; each < redirections + count; each++)
-        if (*each->real)
-            patches_store(&library_symbol(library, each->name)->st_value,
-                          (uintptr_t)each->wrapper - library->l_addr);
+        if (*each->real && !patches_store(&library_symbol(library, each->name)->st_value,
+                                          (uintptr_t)each->wrapper - library->l_addr))
+            return false;
     for (const struct link_map *user = _r_debug.r_map; user; user = user->l_next) {
         redirect_slots(user, DT_RELA, DT_RELASZ, redirections, count);
         redirect_slots(user, DT_JMPREL, DT_PLTRELSZ, redirections, count);
     }
+    return true;
 }

@@ -22,8 +22,9 @@ struct redirection {
 };
 
 /* Sends calls of these functions of `library` to their wrappers, whatever the order of linking, and also from
- * libraries that are loaded later. Calls that the library binds within itself stay as they are. */
-void patches_redirect(const struct link_map *library, const struct redirection *redirections, size_t count);
+ * libraries that are loaded later. Calls that the library binds within itself stay as they are. Returns false if
+ * the system refused. */
+bool patches_redirect(const struct link_map *library, const struct redirection *redirections, size_t count);
 
 /* The wrapper of NAME is wrap_NAME, and calls real_NAME. */
 #define REDIRECTION(name) {#name, (void *)wrap_##name, (void **)&real_##name},

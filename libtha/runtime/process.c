@@ -146,8 +146,7 @@ static void describe_process(struct tha_file_header *header, uint32_t forked_fro
     header->cores = count_cores();
     header->flags = (forked_from ? THA_PROCESS_FORKED : 0) | (settings.fold ? 0 : THA_PROCESS_UNFOLDED) |
                     (settings.allocations ? THA_PROCESS_ALLOCATIONS : 0) |
-                    (settings.stacks ? THA_PROCESS_UNWOUND : 0) | unseen |
-                    (real_libc_comes_first() ? THA_PROCESS_HOOKS_BYPASSED | THA_PROCESS_WRAPPERS_BYPASSED : 0);
+                    (settings.stacks ? THA_PROCESS_UNWOUND : 0) | unseen;
     memcpy(header->magic, THA_FORMAT_MAGIC, sizeof header->magic);
 }
 
@@ -178,6 +177,8 @@ static long open_trace(void *forked_from)
 
 static void follow_hidden_calls(void)
 {
+    if (!real_come_first())
+        unseen |= THA_PROCESS_BYPASSED;
     if (!stdio_calls_follow())
         unseen |= THA_PROCESS_STDIO_UNSEEN;
     if (settings.allocations && !allocations_follow())
@@ -194,11 +195,10 @@ static bool begin_recording(void)
     }
     if (settings.disabled)
         return false;
-    if (!forked_from)
+    if (process.generation == 1) {
         follow_hidden_calls();
-
-    if (process.generation == 1)
         calibration_measure();
+    }
 
     /* What a forked child inherits describes its parent's trace, and may be half changed. */
     process.header = NULL;
@@ -279,6 +279,4 @@ __attribute__((constructor)) static void on_load(void)
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     process_end(THA_ENDING_EXIT);
-    if (process_is_ours() && process.header->flags & THA_PROCESS_HOOKS_BYPASSED)
-        process_complain("no calls were recorded", ": libc comes before libtha; link with -ltha before -lc", 0);
 }

@@ -7,8 +7,9 @@
 /* The default version of `name` in the first library after this one that has it, or failing that before. */
 void *real_find(const char *name);
 
-/* Whether the dynamic linker searches libc before this library, so that our wrappers are never called. */
-bool real_libc_comes_first(void);
+/* Call once. Where the loader searches libc before this library (-lc or -lpthread before -ltha, or only a plugin
+ * linked with us), sends the calls to our hooks and wrappers all the same. Returns false if it could not. */
+bool real_come_first(void);
 
 #define REAL(name)                                                                                                 \
     ({                                                                                                             \

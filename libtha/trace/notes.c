@@ -28,9 +28,8 @@ static const struct {
                                "show as other_wait"},
     {THA_PROCESS_OWN_ALLOCATOR, "the executable has its own malloc; allocs counts only what that passes on to a "
                                 "library's, so build the allocator as a shared library"},
-    {THA_PROCESS_HOOKS_BYPASSED, "libc came before libtha and took the calls; put -ltha before -lc"},
-    {THA_PROCESS_WRAPPERS_BYPASSED, "libc came before libtha, so waits show as other_wait and I/O is missing; "
-                                    "link the program itself with -ltha, before -lc"},
+    {THA_PROCESS_BYPASSED, "libc came before libtha, so calls, waits and I/O may be missing; link the program "
+                           "itself with -ltha, before -lc"},
 };
 
 void tha_loader_note(ThaLoader *loader, const char *format, ...)
@@ -110,8 +109,7 @@ void tha_loader_add_notes(ThaLoader *loader)
 
     for (gsize i = 0; i < G_N_ELEMENTS(process_notes); i++)
         note_condition(loader, process_notes[i].condition, process_notes[i].text);
-    if (!trace->instrumented && !trace->sampled &&
-        !(trace->flags & (THA_PROCESS_UNWOUND | THA_PROCESS_HOOKS_BYPASSED)))
+    if (!trace->instrumented && !trace->sampled && !(trace->flags & (THA_PROCESS_UNWOUND | THA_PROCESS_BYPASSED)))
         tha_loader_note(loader, "no function calls were recorded; compile with -finstrument-functions to see them");
     if (loader->options.executable && !g_hash_table_find(loader->modules, is_executable, NULL))
         tha_loader_note(loader, "%s is not the build that was traced, so no names are taken from it",

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from support import RUNTIME, RUNTIME_DIR, one, record, run, table
-from support.profiles import MS, build, calls, functions, notes, paths, quiet, whole
+from support import RUNTIME, RUNTIME_DIR, one, run, table
+from support.profiles import MS, assert_expected_waits, build, calls, functions, notes, paths, quiet, whole
 
 SIMPLE = {"main": 1, "main;step": 1000}
 LIBRARY = [f"-L{RUNTIME_DIR}", f"-Wl,-rpath,{RUNTIME_DIR}", "-ltha"]
@@ -39,10 +39,11 @@ def test_library_named_before_the_program(tmp_path):
     assert paths(quiet(tmp_path / "simple").trace) == SIMPLE
 
 
-def test_libc_named_first_is_traced_or_explained():
-    recording = record(build("simple.c", "gcc", "-Wl,--no-as-needed", "-lc"))
-    assert recording.stdout == "done\n"
-    assert paths(recording.trace) == SIMPLE or "-lc" in recording.stderr + notes(recording.trace)
+@pytest.mark.parametrize("binding", ["lazy", "now"])
+def test_libc_named_first(binding):
+    flags = f"-Wl,--no-as-needed,-z,{binding}", "-lpthread", "-lc"
+    assert paths(quiet(build("simple.c", "gcc", *flags)).trace) == SIMPLE
+    assert_expected_waits(quiet(build("waits.c", "gcc", *flags)), at_least=36)
 
 
 def test_forgotten_flag_gives_waits_and_a_note():
@@ -53,7 +54,8 @@ def test_forgotten_flag_gives_waits_and_a_note():
 
 def test_only_a_plugin_is_instrumented():
     host = build("plugin-host.c", "gcc", "-ldl", instrument=False, link=False)
-    trace = record(host, plugin("alpha"), plugin("alpha")).trace
+    trace = quiet(host, plugin("alpha"), plugin("alpha")).trace
+    assert functions(trace)["run_plugin"]["sleep"] >= 19 * MS
     assert paths(trace) == {"run_plugin": 2, "run_plugin;alpha": 3000}
 
 

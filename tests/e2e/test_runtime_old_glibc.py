@@ -15,7 +15,11 @@ from test_runtime_accuracy import (  # noqa: F401
 )
 from test_runtime_control_flow import *  # noqa: F401, F403
 from test_runtime_limits import test_many_threads_stay_apart_and_in_order, test_threads_that_libc_makes  # noqa: F401
-from test_runtime_linking import test_only_a_plugin_is_instrumented, test_plugins_at_the_same_address_keep_their_names  # noqa: F401
+from test_runtime_linking import (  # noqa: F401
+    test_libc_named_first,
+    test_only_a_plugin_is_instrumented,
+    test_plugins_at_the_same_address_keep_their_names,
+)
 from test_runtime_processes import *  # noqa: F401, F403
 from test_runtime_settings import (  # noqa: F401
     test_allocations_are_exact,
