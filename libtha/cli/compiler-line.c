@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SEPARATE_VALUE_OPTIONS                                                                                     \
-    "^(-[ABDIJLTUelouxz]|-M[FJQT]|-X(assembler|clang|linker|preprocessor)|-aux-info|-dump(base|base-ext|dir)|"     \
-    "-i(dirafter|macros|multilib|nclude|nclude-pch|prefix|quote|sysroot|system|withprefix|withprefixbefore)|"      \
-    "-mllvm|-rpath|-specs|-target|-wrapper|--param|--serialize-diagnostics|--sysroot)$"
+static const char separate_value_options[] =
+    "^(-[ABDIJLTUelouxz]|-M[FJQT]|-X(assembler|clang|linker|preprocessor)|-aux-info|-dump(base|base-ext|dir)|"
+    "-i(dirafter|macros|multilib|nclude|nclude-pch|prefix|quote|sysroot|system|withprefix|withprefixbefore)|"
+    "-mllvm|-rpath|-specs|-target|-wrapper|--param|--serialize-diagnostics|--sysroot)$";
 
 typedef enum {
     PATTERN_LAUNCHER,
@@ -25,7 +25,7 @@ typedef enum {
 
 static const char *const patterns[PATTERNS] = {
     [PATTERN_LAUNCHER] = "(^|/)(s?ccache|distcc|icecc)$",
-    [PATTERN_TAKES_VALUE] = SEPARATE_VALUE_OPTIONS,
+    [PATTERN_TAKES_VALUE] = separate_value_options,
     [PATTERN_STOPS_EARLY] = "^(-[cESr]|-MM?|-fsyntax-only|--precompile)$",
     [PATTERN_SOURCE] = "(?i)\\.(c|cc|cpp?|cxx|c\\+\\+|cppm|ii?|mm?|f|for|ftn|fpp|f[0-9][0-9])$",
     [PATTERN_HEADER] = "(?i)\\.(h|hh|hpp?|hxx|h\\+\\+|tcc)$",
