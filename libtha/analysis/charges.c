@@ -3,6 +3,8 @@
 #include "analysis/holds.h"
 #include "analysis/time-search.h"
 
+#define FLOOD_WAITS 1000
+
 /* Waits for one address, which are divided together. */
 typedef struct {
     struct QueueKey {
@@ -203,6 +205,9 @@ static void charge_waker(Charging *charging, Bill *bill)
         by.thread = tha_sync_log_find_joined(blocking->log, thread, wait);
     if (!by.thread)
         by.cause = wait->failed ? THA_CAUSE_TIMEOUT : wait->open ? THA_CAUSE_NOBODY : THA_CAUSE_UNKNOWN;
+    /* In a flood a wake can go unrecorded: the waits that have one stand for such a wait too. */
+    if (by.cause == THA_CAUSE_UNKNOWN && bill->account->total.count >= FLOOD_WAITS)
+        return;
     if (!wait->open)
         add_suspect(charging, thread->process, by, 1);
     if (tha_handover_find(blocking->log, thread, wait, &handover) && handover.kind == THA_HANDOVER_RELEASE)

@@ -36,20 +36,29 @@ static void add_owner(ThaDeadlocks *deadlocks, const ThaThread *thread, const Th
     g_array_append_vals(owners->blockers, (&(ThaBlocker){thread, lock}), 1);
 }
 
+/* Signalled or timed out, a condition wait cannot end before its mutex is free. */
 static const GArray *find_blockers(const ThaDeadlocks *deadlocks, const ThaThread *thread)
 {
     const ThaThreadState *state = &thread->state;
     gboolean joins = state->wait_kind == THA_TALLY_JOIN;
+    gboolean retakes = state->wait_kind == THA_TALLY_CONDITION;
     const Owners *owners =
-        tha_groups_find(deadlocks->owners, &(struct OwnersKey){state->wait_address, thread->process->index, joins});
+        tha_groups_find(deadlocks->owners, &(struct OwnersKey){retakes ? state->wait_mutex : state->wait_address,
+                                                               thread->process->index, joins});
 
-    return owners && (joins || tha_sync_is_lock_wait(state->wait_kind)) ? owners->blockers : NULL;
+    if (!owners || (retakes && g_array_index(owners->blockers, ThaBlocker, 0).thread == thread))
+        return NULL;
+    return joins || retakes || tha_sync_is_lock_wait(state->wait_kind) ? owners->blockers : NULL;
+}
+
+static gboolean has_settled(const ThaThread *thread)
+{
+    return thread->process->fate != THA_FATE_RUNNING || thread->end >= thread->clocked + SETTLED;
 }
 
 static gboolean waits_for_good(const ThaThread *thread)
 {
-    return tha_sync_is_wait(thread->state.wait_kind) && !thread->state.wait_has_timeout &&
-           (thread->process->fate != THA_FATE_RUNNING || thread->end >= thread->clocked + SETTLED);
+    return tha_sync_is_wait(thread->state.wait_kind) && !thread->state.wait_has_timeout && has_settled(thread);
 }
 
 static const ThaBlocker *get_followed(const ThaDeadlocks *deadlocks, const Visit *visit)
@@ -87,7 +96,8 @@ static void search(ThaDeadlocks *deadlocks, guint8 *marks, const ThaThread *root
     while (stack->len > 0) {
         Visit *visit = &g_array_index(stack, Visit, stack->len - 1);
         guint index = visit->thread->index;
-        const GArray *blockers = waits_for_good(visit->thread) ? deadlocks->blockers[index] : NULL;
+        gboolean retakes = visit->thread->state.wait_kind == THA_TALLY_CONDITION && has_settled(visit->thread);
+        const GArray *blockers = retakes || waits_for_good(visit->thread) ? deadlocks->blockers[index] : NULL;
 
         marks[index] = ON_STACK;
         if (visit->next > 0)

@@ -328,7 +328,11 @@ static void write_block(ThaWriter *writer, const ThaTable *table, const Block *b
     const Stacks *stacks = tha_table_data(table);
 
     write_heading(writer, table, block);
-    write_detail(writer, "held by", get_cell(table, block->row, HOLDER));
+    write_detail(writer,
+                 ((const ThaThread *)block->threads->pdata[0])->state.wait_kind == THA_TALLY_CONDITION
+                     ? "its mutex is held by"
+                     : "held by",
+                 get_cell(table, block->row, HOLDER));
     write_detail(writer, "holds", get_cell(table, block->row, HOLDS));
     for (guint i = 0; i < block->n_rows && get_cell(table, block->row, FRAME).known; i++) {
         if (i == FRAMES_AT_EACH_END && block->n_rows > 3 * FRAMES_AT_EACH_END) {

@@ -9,11 +9,6 @@ static char *describe_thread(const ThaThread *thread)
     return tha_describe_thread(thread->process->trace, thread->index);
 }
 
-static const char *get_lock_name(ThaNamer *namer, const ThaThread *thread)
-{
-    return tha_namer_get_lock(namer, thread->process, thread->state.wait_object, thread->state.wait_kind)->name;
-}
-
 char *tha_describe_awaited(ThaNamer *namer, const ThaDeadlocks *deadlocks, const ThaThread *thread)
 {
     const ThaThreadState *state = &thread->state;
@@ -22,7 +17,7 @@ char *tha_describe_awaited(ThaNamer *namer, const ThaDeadlocks *deadlocks, const
     if (state->wait_kind == THA_TALLY_JOIN)
         return blockers ? describe_thread(g_array_index(blockers, ThaBlocker, 0).thread) : NULL;
     if (tha_sync_is_wait(state->wait_kind))
-        return g_strdup(get_lock_name(namer, thread));
+        return g_strdup(tha_namer_get_lock(namer, thread->process, state->wait_object, state->wait_kind)->name);
     return state->wait_kind && state->wait_object ? g_strdup(tha_file_get_name(thread->process, state->wait_object))
                                                   : NULL;
 }
@@ -39,7 +34,8 @@ char *tha_describe_deadlock_link(ThaNamer *namer, ThaNameStyle names, const ThaD
     if (!blocker->lock)
         return g_strdup_printf("%s waits in %s to join %s", waiter, function, holder);
     return g_strdup_printf(
-        "%s waits in %s for %s, which %s%s took in %s", waiter, function, get_lock_name(namer, link->thread),
+        "%s waits in %s for %s, which %s%s took in %s", waiter, function,
+        tha_namer_get_lock(namer, link->thread->process, blocker->lock->object, THA_TALLY_HOLD)->name,
         blocker->thread == link->thread ? "it " : "", holder,
         tha_function_get_name(tha_namer_get_user(namer, blocker->thread, blocker->lock->context), names));
 }

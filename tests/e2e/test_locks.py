@@ -115,6 +115,17 @@ def test_blame_adds_up_to_the_locks(name, options):
     assert blame == +sum_by(table("locks", trace, *options), "lock")
 
 
+@pytest.mark.parametrize("budget", ["1M", "1G"])
+def test_a_thinned_flood_adds_up(budget):
+    trace = record(compile_program("blocking/waits.c"), "rally", env={"THA_MAX_SIZE": budget}).trace
+    rows = table("blame", trace)
+    for lock, waiter, holder in [("posted", "rally", "returner"), ("returned", "returner", "rally")]:
+        totals = one(table("locks", trace), lock=lock)
+        assert totals["acquisitions"] == 40000
+        assert sum_by(rows, "lock")[lock] == totals["wait"]
+        assert one(rows, lock=lock, waiter=waiter, holder=holder)["wait"] >= 0.9 * totals["wait"]
+
+
 def test_a_flood_has_exact_counts_and_the_right_holder():
     trace = scene("flood").trace
     row = one(table("locks", trace), lock="lock")

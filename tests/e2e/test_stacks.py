@@ -53,6 +53,7 @@ def test_a_ring_is_a_deadlock(killed):
     ("scene", "waits", "words"),
     [
         ("relock", ["mutex_wait"], "for locks[1], which it itself took in take_first"),
+        ("join_sleeper", ["join_wait", "cond_wait"], "waits in join_sleeper to join thread 1 (sleeper)"),
         ("join_writer", ["join_wait", "wrlock_wait"], "waits in join_writer to join thread 1 (writer)"),
     ],
 )

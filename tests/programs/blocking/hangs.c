@@ -65,6 +65,26 @@ static void slow_holder(void)
     sleep(1000);
 }
 
+static pthread_cond_t closing = PTHREAD_COND_INITIALIZER;
+
+static void *sleeper(void *unused)
+{
+    take_first(0);
+    pthread_barrier_wait(&all_hold);
+    pthread_cond_wait(&closing, &locks[0]);
+    return unused;
+}
+
+static void join_sleeper(void)
+{
+    pthread_barrier_init(&all_hold, NULL, 2);
+    start(sleeper, 0);
+    pthread_barrier_wait(&all_hold);
+    take_second(2);
+    pthread_cond_signal(&closing);
+    join_all();
+}
+
 static void never_posted(void)
 {
     static sem_t never;
@@ -79,6 +99,7 @@ int main(int argc, char **argv)
                                           {"relock", relock},
                                           {"join_writer", join_writer},
                                           {"slow_holder", slow_holder},
+                                          {"join_sleeper", join_sleeper},
                                           {"never_posted", never_posted},
                                           {NULL, NULL}};
 

@@ -7,7 +7,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_barrier_t barrier;
-static sem_t posted;
+static sem_t posted, returned;
 static int ready;
 
 UNTRACED static void await(int count)
@@ -250,11 +250,31 @@ static void flood(void)
         start(fighter, 0);
 }
 
+static void *returner(void *unused)
+{
+    for (int i = 0; i < 40000; i++) {
+        sem_wait(&returned);
+        sem_post(&posted);
+    }
+    return unused;
+}
+
+static void rally(void)
+{
+    sem_init(&posted, 0, 0);
+    sem_init(&returned, 0, 0);
+    start(returner, 0);
+    for (int i = 0; i < 40000; i++) {
+        sem_post(&returned);
+        sem_wait(&posted);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scene scenes[] = {{"queue", queue},       {"readers", readers}, {"condition", condition},
-                                          {"wakers", wakers},     {"relay", relay},     {"flood", flood},
-                                          {"farewell", farewell}, {NULL, NULL}};
+    static const struct scene scenes[] = {{"queue", queue},   {"readers", readers},   {"condition", condition},
+                                          {"wakers", wakers}, {"relay", relay},       {"flood", flood},
+                                          {"rally", rally},   {"farewell", farewell}, {NULL, NULL}};
 
     return play(scenes, argc > 1 ? argv[1] : NULL);
 }
