@@ -254,7 +254,7 @@ static void charge_draft(guint32 context, ThaCost cost, guint64 amount, gpointer
 
 static ThaTally *cut_tallies(const ThaThread *thread, const ThaSlice *portion)
 {
-    ThaTally *tallies = g_memdup2(thread->tallies, thread->n_tallies * sizeof *tallies);
+    ThaTally *tallies = g_memdup2(thread->tallies, MAX(thread->n_tallies, 1) * sizeof *tallies);
 
     for (guint i = 0; i < thread->n_tallies; i++)
         tallies[i].count = tallies[i].wall = tallies[i].off = tallies[i].amount = tallies[i].longest = 0;
@@ -378,7 +378,7 @@ static void sum_arcs(Breakdown *self)
     g_autoptr(GHashTable) table = tha_pair_table_new();
     g_autofree Total *totals = g_new0(Total, self->breakdown.n_contexts);
 
-    self->arcs = g_array_new(FALSE, FALSE, sizeof(ThaArcCosts));
+    self->arcs = g_array_sized_new(FALSE, FALSE, sizeof(ThaArcCosts), 1);
     for (guint32 i = 1; i < self->breakdown.n_contexts; i++) {
         guint index = find_arc(self, table, self->breakdown.contexts[i].parent, i);
         ThaArcCosts *arc = &g_array_index(self->arcs, ThaArcCosts, index);

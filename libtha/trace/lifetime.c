@@ -19,7 +19,7 @@ void tha_thread_settle_tallies(ThaThreadPrivate *thread)
     ThaProcessPrivate *process = (ThaProcessPrivate *)self->process;
     guint64 room = MAX(self->clocked, process->process.end) - self->start + LATE_LIMIT, covered = 0;
 
-    for (ThaTally *tally = self->tallies; self->n_tallies && tally < self->tallies + self->n_tallies; tally++) {
+    for (ThaTally *tally = self->tallies; tally < self->tallies + self->n_tallies; tally++) {
         if (!tha_tally_kind_is_time(tally->kind))
             continue;
         if (tally->wall > room - covered) {

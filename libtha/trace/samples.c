@@ -94,11 +94,11 @@ static void begin_samples(ThaThreadPrivate *self)
 {
     ThaThread *thread = &self->thread;
 
-    self->samples = g_array_new(FALSE, FALSE, sizeof(ThaSample));
+    self->samples = g_array_sized_new(FALSE, FALSE, sizeof(ThaSample), 1);
     self->sampled_contexts = g_array_new(FALSE, FALSE, sizeof(ThaContext));
     g_array_append_vals(self->sampled_contexts, thread->contexts, thread->n_contexts);
     self->children = tha_pair_table_new();
-    for (const ThaNode *node = thread->nodes; thread->n_nodes && node < thread->nodes + thread->n_nodes; node++)
+    for (const ThaNode *node = thread->nodes; node < thread->nodes + thread->n_nodes; node++)
         if (node->callee)
             tha_index_table_intern(self->children,
                                    tha_pair(node->caller, tha_thread_get_function(thread, node->callee)->index),
@@ -142,6 +142,7 @@ void tha_thread_finish_samples(ThaThreadPrivate *thread)
     if (!thread->samples)
         return;
     g_array_sort(thread->samples, compare_samples);
+    g_free(thread->thread.samples);
     g_free(thread->thread.contexts);
     thread->thread.n_samples = thread->samples->len;
     thread->thread.samples = (ThaSample *)g_array_free(g_steal_pointer(&thread->samples), FALSE);

@@ -39,8 +39,8 @@ ThaSliceCursor *tha_slice_cursor_new(const ThaThread *thread)
 
     cursor->thread = (const ThaThreadPrivate *)thread;
     cursor->slice.end = thread->start;
-    cursor->nodes = g_array_new(FALSE, FALSE, sizeof(ThaGrowth));
-    cursor->tallies = g_array_new(FALSE, FALSE, sizeof(ThaGrowth));
+    cursor->nodes = g_array_sized_new(FALSE, FALSE, sizeof(ThaGrowth), 1);
+    cursor->tallies = g_array_sized_new(FALSE, FALSE, sizeof(ThaGrowth), 1);
     cursor->calls_left = g_new(guint64, thread->n_nodes);
     cursor->balances = g_new0(Balance, thread->n_tallies);
     for (guint i = 0; i < thread->n_nodes; i++)

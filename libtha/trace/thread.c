@@ -10,6 +10,9 @@ ThaThreadPrivate *tha_thread_new(ThaProcessPrivate *process)
     self->thread.contexts = g_new0(ThaContext, 1);
     self->thread.contexts[0].function = process->process.trace->root;
     self->thread.n_contexts = 1;
+    self->thread.nodes = g_new0(ThaNode, 1);
+    self->thread.tallies = g_new0(ThaTally, 1);
+    self->thread.samples = g_new0(ThaSample, 1);
     g_mutex_init(&self->index_mutex);
     g_ptr_array_add(process->threads, self);
     return self;
@@ -110,7 +113,8 @@ static void read_nodes(Reading *reading)
     while (count && records[count - 1].kind == THA_NODE_UNUSED)
         count--;
     thread->n_nodes = count;
-    thread->nodes = g_new0(ThaNode, count);
+    g_free(thread->nodes);
+    thread->nodes = g_new0(ThaNode, MAX(count, 1));
     thread->contexts = g_renew(ThaContext, thread->contexts, MAX(count, 1));
     reading->thread->context_of_node = g_new0(guint32, count);
     for (guint32 id = 1; id < count; id++) {
@@ -131,7 +135,8 @@ static void read_tallies(Reading *reading)
     while (count && records[count - 1].kind == THA_TALLY_UNUSED)
         count--;
     self->thread.n_tallies = count;
-    self->thread.tallies = g_new0(ThaTally, count);
+    g_free(self->thread.tallies);
+    self->thread.tallies = g_new0(ThaTally, MAX(count, 1));
     for (guint id = 0; id < count; id++) {
         const struct tha_tally_record *record = &records[id];
         guint32 object = record->object < reading->process->process.n_objects ? record->object : 0;

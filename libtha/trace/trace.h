@@ -117,6 +117,7 @@ struct ThaThread {
     gboolean recorded;     /* libtha ran in it; FALSE for a thread known only from samples */
     gboolean instrumented; /* it has counted contexts */
 
+    /* These four are never NULL. */
     ThaContext *contexts;
     guint n_contexts; /* at least 1 */
     ThaNode *nodes;
