@@ -150,19 +150,14 @@ typedef struct {
     ThaTable *notes; /* of all pieces */
 } Stream;
 
-static void copy_notes(ThaTable *table, const char *const *notes)
-{
-    for (; *notes; notes++)
-        tha_table_add_note(table, "%s", *notes);
-}
-
 static gboolean write_piece(ThaTable *piece, gpointer data, GError **error)
 {
     Stream *stream = data;
 
     if (!stream->output.writer && select_columns(stream->invocation, piece, &stream->columns, error))
         stream->output.writer = open_for_table(stream->invocation, error);
-    copy_notes(stream->notes, (const char *const *)tha_table_notes(piece)->pdata);
+    for (gpointer *note = tha_table_notes(piece)->pdata; *note; note++)
+        tha_table_add_note(stream->notes, "%s", (const char *)*note);
     return stream->output.writer &&
            tha_table_output_add(&stream->output, piece, &(ThaSelection){.columns = stream->columns}, error);
 }
@@ -178,7 +173,7 @@ static gboolean stream_report(ThaInvocation *invocation, const ThaReport *report
     if (!whole)
         return FALSE;
 
-    copy_notes(collected, trace->notes);
+    tha_report_add_notes(collected, trace, &invocation->query);
     const char *const *notes = (const char *const *)tha_table_notes(collected)->pdata;
     tha_table_output_end(&stream.output, notes);
     if (!tha_invocation_close(invocation, writer, error))

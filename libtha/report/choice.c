@@ -55,7 +55,7 @@ static gboolean starts_with(const char *word, const char *start)
 const char *tha_nearest_choice(const char *text, const char *const *choices)
 {
     const char *nearest = NULL;
-    guint least = strlen(text) < 5 ? 2 : 3;
+    guint least = strlen(text + strspn(text, "-")) < 5 ? 2 : 3;
 
     for (const char *const *choice = choices; *choice; choice++) {
         guint distance = edit_distance(text, *choice);

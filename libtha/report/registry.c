@@ -38,6 +38,19 @@ const ThaReport *tha_report_find(const char *name)
     return NULL;
 }
 
+void tha_report_add_notes(ThaTable *table, const ThaTrace *trace, const ThaQuery *query)
+{
+    for (char **pattern = query->hide; pattern && *pattern; pattern++) {
+        ThaQuery one = {.hide = (char *[]){*pattern, NULL}};
+        g_autofree guint8 *hidden = tha_query_select_hidden(&one, trace);
+
+        if (!memchr(hidden, TRUE, trace->n_functions))
+            tha_table_add_note(table, "'%s' hides nothing: no function or library has such a name", *pattern);
+    }
+    for (const char *const *note = trace->notes; *note; note++)
+        tha_table_add_note(table, "%s", *note);
+}
+
 ThaTable *tha_report_build(const ThaReport *report, ThaTrace *trace, const ThaRequest *request, GError **error)
 {
     ThaTable *table = report->build(trace, request, error);
@@ -45,8 +58,7 @@ ThaTable *tha_report_build(const ThaReport *report, ThaTrace *trace, const ThaRe
     if (!table)
         return NULL;
     tha_table_keep(table, tha_trace_ref(trace), (GDestroyNotify)tha_trace_unref);
-    for (const char *const *note = trace->notes; *note; note++)
-        tha_table_add_note(table, "%s", *note);
+    tha_report_add_notes(table, trace, request->query);
     return table;
 }
 

@@ -79,5 +79,8 @@ extern const ThaReport *const tha_reports[];
 
 const ThaReport *tha_report_find(const char *name);
 
-/* The table keeps the trace alive. */
+/* The notes that any table of this trace and query has. */
+void tha_report_add_notes(ThaTable *table, const ThaTrace *trace, const ThaQuery *query);
+
+/* The table keeps the trace alive, and has those notes. */
 ThaTable *tha_report_build(const ThaReport *report, ThaTrace *trace, const ThaRequest *request, GError **error);

@@ -86,7 +86,7 @@ def test_help_fits_a_screen_and_its_examples_parse(name):
 def test_the_manual_has_every_command_and_option(name):
     pages = [SOURCE / "man" / "tha.1.md", SOURCE / "man" / f"tha-{name}.1.md"]
     manual = "".join(page.read_text() for page in pages if page.exists())
-    assert f"| **{name}** |" in manual
+    assert f"\n**{name}**\n: " in manual
     assert [option for option in tha("--complete", name, "--").stdout.split() if option not in manual] == []
 
 

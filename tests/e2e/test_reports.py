@@ -134,9 +134,12 @@ def test_gprof_has_callers_above_and_callees_below():
 
 
 def test_gprof_shows_recursion_and_cycles():
-    assert gprof_entry("count_down") == [("4", "count_down"), ("1/1", "main"), ("1+4", "*count_down"), ("4", "count_down")]
+    assert gprof_entry("count_down") == [
+        ("4", "count_down"), ("1/1", "main"), ("1+4", "*count_down"), ("4", "count_down"),
+    ]  # fmt: skip
     assert gprof_entry("<cycle 1 as a whole>") == [
-        ("1/1", "main"), ("1+6", "*<cycle 1 as a whole>"), ("4", "even <cycle 1>"), ("3", "odd <cycle 1>"), ("4/4", "light"),
+        ("1/1", "main"), ("1+6", "*<cycle 1 as a whole>"),
+        ("4", "even <cycle 1>"), ("3", "odd <cycle 1>"), ("4/4", "light"),
     ]  # fmt: skip
 
 
@@ -177,6 +180,11 @@ def test_a_hidden_frame_leaves_its_children_and_gives_its_time_to_its_parent():
     after = table("tree", "--thread", "main", "--hide", "load", known())
     assert one(after, function="parse")["path"] == "main;parse"
     assert one(after, path="main")["wall"] == one(before, path="main")["wall"] + one(before, path="main;load")["wall"]
+
+
+def test_a_pattern_that_hides_nothing_gets_a_note():
+    notes = report("tree", "--hide", "lo*,laod", known())["notes"]
+    assert [note.split()[0] for note in notes if "hides nothing" in note] == ["'laod'"]
 
 
 def test_function_has_all_its_sections():
