@@ -78,12 +78,13 @@ def open_desktop() -> Iterator[Desktop]:
         # Without a compositor GTK draws a frame, which the accessibility tree leaves out of its coordinates.
         (home / "gtk-4.0" / "gtk.css").write_text(
             "window.solid-csd { padding: 0; box-shadow: none; outline: 1px solid #8888; outline-offset: -1px; }")
-        services.enter_context(_service("openbox", "--config-file", home / "openbox.xml", env=env))
+        services.enter_context(
+            _service("openbox", "--config-file", home / "openbox.xml", "--startup", f"touch {home}/ready", env=env))
         services.enter_context(_service(REGISTRY, env=env))
 
         flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
         desktop = Desktop(env, Gio.DBusConnection.new_for_address_sync(address, flags))
-        wait_until(lambda: desktop.xdotool("get_num_desktops", status=None))
+        wait_until((home / "ready").exists)
         wait_until(lambda: "org.a11y.atspi.Registry" in _bus_names(desktop.bus))
         yield desktop
 
