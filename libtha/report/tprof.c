@@ -126,8 +126,22 @@ static const ThaColumn columns[] = {
     COLUMN(COLUMN_CPU, "cpu", "CPU", THA_UNIT_TIME, THA_COLUMN_MINOR, "The CPU time that the ticks stand for."),
 };
 
+/* THA_TICKS_SECTIONS for all of them, or -1 with an error. */
+static int choose_section(const ThaRequest *request, GError **error)
+{
+    const char *wanted = tha_request_option(request, "section");
+    const char *names[THA_TICKS_SECTIONS + 1] = {NULL};
+
+    for (ThaTickSection section = 0; section < THA_TICKS_SECTIONS; section++)
+        names[section] = tha_tick_section_get_name(section);
+    return wanted ? tha_parse_choice(wanted, "section", names, error) : THA_TICKS_SECTIONS;
+}
+
 static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **error)
 {
+    int only = choose_section(request, error);
+    if (only < 0)
+        return NULL;
     ThaTicks *ticks = tha_ticks_new(trace, request->query, request->cancellable, error);
     if (!ticks)
         return NULL;
@@ -135,6 +149,8 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
     *tprof = (Tprof){ticks, g_array_new(FALSE, FALSE, sizeof(ThaTickRow *)), request->query->names, trace->sampled};
 
     for (ThaTickSection section = 0; section < THA_TICKS_SECTIONS; section++) {
+        if (only != THA_TICKS_SECTIONS && only != (int)section)
+            continue;
         for (guint i = 0; i < ticks->sections[section]->len; i++) {
             const ThaTickRow *row = ticks->sections[section]->pdata[i];
             if (100.0 * (double)row->cpu >= request->query->min_cpu * (double)ticks->total_cpu)
@@ -230,6 +246,8 @@ static gboolean write_text(ThaWriter *writer, const ThaTable *table, const GArra
     return TRUE;
 }
 
+static const ThaOption options[] = {{"section", 0, "NAME", "only this section, such as Module_Symbol"}, {0}};
+
 const ThaReport tha_tprof_report = {
     .usage =
         {
@@ -237,6 +255,7 @@ const ThaReport tha_tprof_report = {
             .summary = "CPU by process, thread, module and symbol",
             .example = "tha tprof --min-cpu 0.5 tha.4242",
             .options = THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_MIN_CPU | THA_OPTION_RANGE,
+            .own_options = options,
         },
     .title = "Tprof",
     .build = build,

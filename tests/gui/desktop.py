@@ -19,7 +19,7 @@ _BUS_CONFIG = """<busconfig>
 </busconfig>"""
 
 _OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc">
-  <applications><application type="normal"><maximized>yes</maximized></application></applications>
+  <applications><application type="normal" title="*Thread Analyzer"><maximized>yes</maximized></application></applications>
 </openbox_config>"""
 
 

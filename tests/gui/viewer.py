@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from accessible import Gone, Node, State
+from accessible import Gone, Node, State, names
 from desktop import Desktop
 from support import THA_GUI, scratch_dir, started, wait_until
 
@@ -22,6 +22,7 @@ class Viewer:
         self.log = log
         self.application = self.wait(lambda: Node.desktop(desktop.bus).children)[-1]
         self.window = self.wait(lambda: self.application.children)[0]
+        self._footer = self.find("label", within=self.find("status"))
         self.wait(self._active_geometry)
 
     # ---- Waiting ----
@@ -56,7 +57,7 @@ class Viewer:
 
     def find(self, role: str, name: str | None = None, within: Node | None = None) -> Node:
         """The first such widget that has been given its room."""
-        return self.wait(lambda: next((node for node in (within or self.window).find_all(role, name) if node.box[2]), None))
+        return self.wait(lambda: next((node for node in (within or self.window).find_all(role, name) if node.box[3]), None))
 
     def pane(self, title: str) -> Node:
         """Once it is up to date."""
@@ -87,10 +88,10 @@ class Viewer:
     # ---- Reading ----
 
     def labels(self, within: Node | None = None) -> list[str]:
-        return self.wait(lambda: [label.name for label in (within or self.window).find_all("label")])
+        return self.wait(lambda: names((within or self.window).find_all("label")))
 
     def footer(self) -> str:
-        return next(self.find("status").find_all("label")).name
+        return self._footer.name
 
     def items(self, chart: str = "Hierarchy", within: Node | None = None) -> list[Node]:
         """What a chart has in sight, once it is at rest."""
@@ -98,10 +99,16 @@ class Viewer:
         return self.wait(lambda: not canvas.has(State.BUSY) and canvas.children)
 
     def item(self, name: str, chart: str = "Hierarchy") -> Node:
-        return self.wait(lambda: next((item for item in self.items(chart) if item.name == name), None))
+        """The first whose name is this, or this and a detail."""
+
+        def named() -> Node | None:
+            items = self.items(chart)
+            return next((item for item, its in zip(items, names(items)) if name in (its, its.split(":")[0])), None)
+
+        return self.wait(named)
 
     def item_names(self, chart: str = "Hierarchy") -> list[str]:
-        return [item.name for item in self.items(chart)]
+        return names(self.items(chart))
 
     def lines(self, title: str) -> list[Node]:
         """A table's header, then its rows in sight."""
@@ -111,7 +118,7 @@ class Viewer:
         """The text of a table's rows in sight, by column title."""
 
         def read() -> list[list[str]]:
-            return [[cell.name for cell in line.children] for line in self.lines(title)]
+            return [names(line.children) for line in self.lines(title)]
 
         header, *rows = self.wait(lambda: (texts := read()) and texts[0] and texts)
         return [dict(zip(header, row)) for row in rows]
@@ -120,8 +127,8 @@ class Viewer:
         return [row.get(column) for row in self.rows(title)]
 
     def cell(self, title: str, text: str) -> Node:
-        return self.wait(lambda: next((cell for line in self.lines(title)[1:] for cell in line.children
-                                       if cell.name == text), None))  # fmt: skip
+        return self.wait(lambda: next((cells[names(cells).index(text)] for line in self.lines(title)[1:]
+                                       if text in names(cells := line.children)), None))  # fmt: skip
 
     def copied(self, title: str) -> list[dict[str, str]]:
         """A whole table with its exact numbers, through Copy as CSV."""

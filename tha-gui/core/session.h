@@ -24,7 +24,7 @@ typedef enum {
     THA_LINK_FUNCTION,   /* the detail of the scope's function */
     THA_LINK_FUNCTIONS,  /* the prof table of the scope's functions */
     THA_LINK_TIMELINE,   /* the scope's thread, during `range` */
-    THA_LINK_REPORT,     /* the page of `report`, searched for `search` */
+    THA_LINK_REPORT,     /* the page of `report` */
     THA_LINK_BOTH_RUNS,  /* the details of `scope` and `other` side by side; a run without it has no trace */
 } ThaLinkKind;
 
@@ -34,7 +34,7 @@ typedef struct {
     ThaScope other;
     ThaRange range;
     const char *report;
-    const char *search;
+    const char *name; /* of a lock, or of what is compared; raw, or NULL */
 } ThaLink;
 
 /* `source_maps` is as in ThaLoadOptions, and may be NULL. */

@@ -12,8 +12,10 @@ static GtkWidget *detail_new(ThaSession *session, const ThaLink *link, ThaScope 
         return tha_narrow_function_page_new(session, scope);
     GtkWidget *page = link->report ? tha_blame_page_new(session, scope) : tha_functions_page_new(session, scope);
     tha_pane_set_compact(page);
-    if (!scope.thread)
-        tha_pane_search(page, link->search);
+    if (link->report)
+        tha_blame_page_show_lock(page, link->name);
+    else if (!scope.thread)
+        tha_pane_search(page, link->name);
     return page;
 }
 

@@ -39,7 +39,7 @@ static void link_to_both(const ThaTable *table, guint row, ThaLink *link)
     const ThaComparedPart *parts = tha_diff_get_pair(table, row)->parts;
     const ThaComparedPart *either = &parts[parts[THA_RUN_BASE].name ? THA_RUN_BASE : THA_RUN_NEW];
     link->kind = THA_LINK_BOTH_RUNS;
-    link->search = either->name;
+    link->name = either->name;
     link->report = tha_table_find_column(table, "lock", NULL) >= 0 ? "blame" : NULL;
     link->scope = scope_of_part(&parts[THA_RUN_BASE], link->scope.trace);
     link->other = scope_of_part(&parts[THA_RUN_NEW], link->other.trace);
@@ -67,7 +67,7 @@ static void configure(GtkWidget *pane, const char *by, const char *metric, const
     tha_pane_refresh(pane);
 }
 
-static const char *const lock_metrics[] = {"wait", "hold", "acquisitions", NULL};
+static const char *const lock_metrics[] = {"wait", "hold", "acquisitions", "contended", NULL};
 
 static void choice_changed(GtkWidget *page)
 {
@@ -101,8 +101,8 @@ static GtkWidget *runs_label_new(ThaSession *session)
 static GtkWidget *controls_new(Compare *self, ThaSession *session, GtkWidget *page)
 {
     self->by = tha_drop_down_new("Compare by", (const char *[]){"By function", "By thread", "By module", "By lock", NULL});
-    self->metric = tha_metric_drop_down_new();
-    self->lock_metric = tha_drop_down_new("Lock metric", (const char *[]){"Wait", "Hold", "Acquisitions", NULL});
+    self->metric = tha_metric_drop_down_new("cpu");
+    self->lock_metric = tha_drop_down_new("Lock metric", (const char *[]){"Wait", "Hold", "Acquisitions", "Contended", NULL});
     self->scale = tha_drop_down_new("Scale the new run", (const char *[]){"Not scaled", "Scaled by elapsed time",
                                                                           "Scaled by total", "Scaled by work done", NULL});
     self->work = g_object_new(GTK_TYPE_ENTRY, "text", "1:1", "max-width-chars", 12, "tooltip-text",
@@ -129,7 +129,7 @@ GtkWidget *tha_compare_page_new(ThaSession *session, ThaScope scope)
     Compare *self = g_new0(Compare, 1);
     g_object_set_data_full(G_OBJECT(page), "compare", self, g_free);
     self->table = tha_table_pane_new(session, scope, "Changes", compute_table, NULL);
-    static const ThaTableStyle style = {.link = link_to_both, .compares = TRUE};
+    static const ThaTableStyle style = {.link = link_to_both, .help = "Double click a row to see its detail in both runs.", .compares = TRUE};
     tha_table_pane_set_style(self->table, &style);
     self->flame = tha_chart_pane_new(session, scope, &flame_kind);
     gtk_box_append(GTK_BOX(page), controls_new(self, session, page));

@@ -48,7 +48,39 @@ void tha_add_merge_control(GtkWidget *pane)
     tha_pane_add_control(pane, check);
 }
 
-GtkWidget *tha_metric_drop_down_new(void)
+static void option_chosen(GtkWidget *pane, G_GNUC_UNUSED GParamSpec *spec, GObject *drop_down)
+{
+    char **values = g_object_get_data(drop_down, "values");
+    guint chosen = gtk_drop_down_get_selected(GTK_DROP_DOWN(drop_down));
+    tha_pane_set_option(pane, g_object_get_data(drop_down, "option"), chosen > 0 ? values[chosen - 1] : NULL);
+    tha_pane_refresh(pane);
+}
+
+void tha_add_option_control(GtkWidget *pane, const char *name, const char *option, const char *const *labels,
+                            const char *const *values)
+{
+    GtkWidget *drop_down = tha_drop_down_new(name, labels);
+    g_object_set_data_full(G_OBJECT(drop_down), "option", g_strdup(option), g_free);
+    g_object_set_data_full(G_OBJECT(drop_down), "values", g_strdupv((GStrv)values), (GDestroyNotify)g_strfreev);
+    tha_connect(drop_down, "notify::selected", option_chosen, pane);
+    tha_pane_add_control(pane, drop_down);
+}
+
+static void metric_chosen(GtkWidget *pane, G_GNUC_UNUSED GParamSpec *spec, GtkWidget *drop_down)
+{
+    tha_query_set_metrics(tha_pane_query(pane), (const char *[]){tha_metric_drop_down_get(drop_down)->key, NULL});
+    tha_pane_refresh(pane);
+}
+
+void tha_add_metric_control(GtkWidget *pane, const char *key)
+{
+    GtkWidget *drop_down = tha_metric_drop_down_new(key);
+    tha_connect(drop_down, "notify::selected", metric_chosen, pane);
+    tha_pane_add_control(pane, drop_down);
+    metric_chosen(pane, NULL, drop_down);
+}
+
+GtkWidget *tha_metric_drop_down_new(const char *key)
 {
     GPtrArray *metrics = g_ptr_array_new();
     g_autoptr(GPtrArray) titles = g_ptr_array_new_null_terminated(0, NULL, TRUE);
@@ -61,9 +93,9 @@ GtkWidget *tha_metric_drop_down_new(void)
     }
     GtkWidget *drop_down = tha_drop_down_new("Metric", (const char *const *)titles->pdata);
     g_object_set_data_full(G_OBJECT(drop_down), "metrics", metrics, (GDestroyNotify)g_ptr_array_unref);
-    guint cpu = 0;
-    g_ptr_array_find(metrics, tha_metric_find("cpu", NULL), &cpu);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(drop_down), cpu);
+    guint first = 0;
+    g_ptr_array_find(metrics, tha_metric_find(key, NULL), &first);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(drop_down), first);
     return drop_down;
 }
 

@@ -13,12 +13,6 @@ static gpointer compute(const ThaWork *work, GError **error)
     return profile ? tha_flame_new(profile, metrics->pdata[0], !query->merge_threads, query->names) : NULL;
 }
 
-static void metric_chosen(GtkWidget *page, G_GNUC_UNUSED GParamSpec *spec, GtkWidget *drop_down)
-{
-    tha_query_set_metrics(tha_pane_query(page), (const char *[]){tha_metric_drop_down_get(drop_down)->key, NULL});
-    tha_pane_refresh(page);
-}
-
 GtkWidget *tha_flame_page_new(ThaSession *session, ThaScope scope)
 {
     static const ThaChartKind kind = {
@@ -29,9 +23,7 @@ GtkWidget *tha_flame_page_new(ThaSession *session, ThaScope scope)
     };
     scope.function = NULL;
     GtkWidget *page = tha_chart_pane_new(session, scope, &kind);
-    GtkWidget *metrics = tha_metric_drop_down_new();
-    tha_connect(metrics, "notify::selected", metric_chosen, page);
-    tha_pane_add_control(page, metrics);
+    tha_add_metric_control(page, "cpu");
     tha_pane_query(page)->merge_threads = TRUE;
     if (!scope.thread)
         tha_add_merge_control(page);

@@ -31,10 +31,12 @@ static gpointer compute_histogram(const ThaWork *work, GError **error)
 
 static void add_figures(GtkWidget *box, const ThaTable *table)
 {
-    for (guint i = 0; tha_table_row_count(table) > 0 && i < tha_table_column_count(table); i++) {
-        const ThaColumn *column = tha_table_column(table, i);
-        ThaValue value = tha_table_get(table, 0, i);
-        if (!value.known || column->unit == THA_UNIT_TEXT || !tha_table_column_is_shown(table, i))
+    static const char *const keys[] = {"calls", "cpu", "cpu_pct", "cpu_incl", "wall_incl", "sync_wait_incl"};
+    for (guint i = 0; tha_table_row_count(table) > 0 && i < G_N_ELEMENTS(keys); i++) {
+        int index = tha_table_find_column(table, keys[i], NULL);
+        const ThaColumn *column = tha_table_column(table, index);
+        ThaValue value = tha_table_get(table, 0, index);
+        if (!value.known)
             continue;
         g_autofree char *text = tha_value_format(value, column->unit);
         GtkWidget *title = gtk_label_new(column->title), *number = gtk_label_new(text);
@@ -98,7 +100,7 @@ static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
     ThaScope scope = tha_pane_scope(self);
     GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_kind));
     GtkWidget *slowest = table_new(self, THA_PART_SLOWEST, "Slowest Calls");
-    static const ThaTableStyle slowest_style = {.link = link_to_timeline};
+    static const ThaTableStyle slowest_style = {.link = link_to_timeline, .help = "Double click a call to see it on the timeline."};
     tha_table_pane_set_style(slowest, &slowest_style);
     GtkWidget *calls = tha_split_new(orientation, table_new(self, THA_PART_CALLERS, "Callers"),
                                      table_new(self, THA_PART_CALLEES, "Callees"), 0.5);
@@ -109,6 +111,9 @@ static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
     if (!scope.thread)
         gtk_stack_add_titled(stack, table_new(self, THA_PART_THREADS, "Threads That Run It"), NULL, "Threads");
     gtk_stack_add_titled(stack, tha_split_new(orientation, histogram, slowest, 0.5), NULL, "Durations");
+    GtkWidget *metrics = tha_report_pane_new(session, scope, "Every Metric", "metrics");
+    tha_pane_query(metrics)->merge_threads = !scope.thread;
+    gtk_stack_add_titled(stack, compact(metrics), NULL, "Metrics");
     gtk_stack_add_titled(stack, compact(tha_source_pane_new(session, scope)), NULL, "Source");
     return stack;
 }

@@ -5,9 +5,9 @@
 #include "core/widgets.h"
 #include "report/text.h"
 
-#define BAR_WIDTH 130
-#define BAR_HEIGHT 10
-#define NAME_CHARS 19
+#define BAR_WIDTH 40
+#define BAR_HEIGHT 12
+#define NAME_CHARS 20
 
 typedef struct {
     double share;
@@ -39,7 +39,7 @@ static GtkWidget *column_new(const char *text, int chars, double xalign)
 GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost state)
 {
     GtkWidget *bar = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height", BAR_HEIGHT,
-                                  "valign", GTK_ALIGN_CENTER, NULL);
+                                  "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(bar), draw, g_memdup2(&(Bar){share, state}, sizeof(Bar)), g_free);
     tha_connect(adw_style_manager_get_default(), "notify::dark", gtk_widget_queue_draw, bar);
 

@@ -31,6 +31,8 @@ GtkWidget *tha_threads_page_new(ThaSession *session, ThaScope scope);
 GtkWidget *tha_tree_page_new(ThaSession *session, ThaScope scope);
 GtkWidget *tha_locks_page_new(ThaSession *session, ThaScope scope);
 GtkWidget *tha_blame_page_new(ThaSession *session, ThaScope scope);
+/* Takes a name or pattern as `tha blame --lock` does, or NULL for every lock. */
+void tha_blame_page_show_lock(GtkWidget *page, const char *lock);
 GtkWidget *tha_path_page_new(ThaSession *session, ThaScope scope);
 GtkWidget *tha_stacks_page_new(ThaSession *session, ThaScope scope);
 GtkWidget *tha_io_page_new(ThaSession *session, ThaScope scope);

@@ -34,7 +34,7 @@ static void link_clicked(ThaSummaryPane *self, GObject *button)
     tha_session_follow_link(session, &(ThaLink){.kind = THA_LINK_REPORT,
                                                 .scope = {.trace = self->summary->profile->trace},
                                                 .report = link->view,
-                                                .search = link->lock});
+                                                .name = link->lock});
     if (range.to)
         tha_session_set_range(session, range);
 }
@@ -151,13 +151,11 @@ static void tha_summary_pane_init(ThaSummaryPane *self)
     tha_widget_set_name(self->functions, "Top functions");
     tha_connect(self->functions, "row-activated", function_activated, self);
 
-    GtkWidget *findings = section_new("Findings", self->findings);
-    gtk_widget_set_hexpand(findings, TRUE);
-    GtkWidget *meters = tha_box_new(GTK_ORIENTATION_VERTICAL, 14, "meters", section_new("Time by state", self->states),
+    GtkWidget *meters = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 32, "meters", section_new("Time by state", self->states),
                                     section_new("Top functions by CPU", self->functions), NULL);
-    gtk_widget_set_hexpand(meters, FALSE);
-    GtkWidget *columns = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 24, "summary", findings, meters, NULL);
-    tha_pane_set_content(self, tha_scrolled_new(columns, GTK_POLICY_NEVER));
+    gtk_box_set_homogeneous(GTK_BOX(meters), TRUE);
+    GtkWidget *sections = tha_box_new(GTK_ORIENTATION_VERTICAL, 16, "summary", section_new("Findings", self->findings), meters, NULL);
+    tha_pane_set_content(self, tha_scrolled_new(sections, GTK_POLICY_NEVER));
 }
 
 GtkWidget *tha_summary_page_new(ThaSession *session, ThaScope scope)

@@ -1,5 +1,7 @@
+#include "analysis/ticks.h"
 #include "pages/controls.h"
 #include "pages/pages.h"
+#include "report/text.h"
 #include "table/table-pane.h"
 
 static ThaScope without_function(ThaScope scope)
@@ -28,6 +30,7 @@ GtkWidget *tha_threads_page_new(ThaSession *session, ThaScope scope)
 GtkWidget *tha_tree_page_new(ThaSession *session, ThaScope scope)
 {
     GtkWidget *page = tha_report_pane_new(session, without_function(scope), "Call Tree", "tree");
+    tha_add_metric_control(page, "wall");
     if (!scope.thread)
         tha_add_merge_control(page);
     if (scope.function)
@@ -39,20 +42,40 @@ static void link_to_blame(const ThaTable *table, guint row, ThaLink *link)
 {
     link->kind = THA_LINK_REPORT;
     link->report = "blame";
-    link->search = tha_table_get(table, row, tha_table_find_column(table, "lock", NULL)).text;
+    link->name = tha_table_get(table, row, tha_table_find_column(table, "lock", NULL)).text;
 }
 
 GtkWidget *tha_locks_page_new(ThaSession *session, ThaScope scope)
 {
     GtkWidget *page = tha_report_pane_new(session, scope, "Locks", "locks");
-    static const ThaTableStyle style = {.link = link_to_blame};
+    static const ThaTableStyle style = {.link = link_to_blame, .help = "Double click a lock to see who held it. Right click leads to its longest wait and its function."};
     tha_table_pane_set_style(page, &style);
     return page;
 }
 
+void tha_blame_page_show_lock(GtkWidget *page, const char *lock)
+{
+    g_autofree char *name = lock ? tha_text_safe(lock) : NULL;
+    tha_chip_set_text(g_object_get_data(G_OBJECT(page), "lock-chip"), name);
+    tha_pane_set_option(page, "lock", lock);
+    tha_pane_refresh(page);
+}
+
+static void show_every_lock(GtkWidget *page)
+{
+    tha_blame_page_show_lock(page, NULL);
+}
+
 GtkWidget *tha_blame_page_new(ThaSession *session, ThaScope scope)
 {
-    return tha_report_pane_new(session, scope, "Blame", "blame");
+    GtkWidget *page = tha_report_pane_new(session, scope, "Blame", "blame");
+    tha_add_option_control(page, "Rows", "by", (const char *[]){"By function", "By thread", "By what the holder ran", NULL},
+                           (const char *[]){"thread", "running", NULL});
+    GtkWidget *chip = tha_chip_new("Show every lock");
+    g_object_set_data(G_OBJECT(page), "lock-chip", chip);
+    tha_connect(chip, "clicked", show_every_lock, page);
+    tha_pane_add_control(page, chip);
+    return page;
 }
 
 GtkWidget *tha_path_page_new(ThaSession *session, ThaScope scope)
@@ -73,12 +96,20 @@ GtkWidget *tha_stacks_page_new(ThaSession *session, ThaScope scope)
 
 GtkWidget *tha_io_page_new(ThaSession *session, ThaScope scope)
 {
-    return tha_report_pane_new(session, scope, "I/O", "io");
+    GtkWidget *page = tha_report_pane_new(session, scope, "I/O", "io");
+    tha_add_option_control(page, "Rows", "by", (const char *[]){"By file", "By file and function", NULL},
+                           (const char *[]){"function", NULL});
+    return page;
 }
 
 GtkWidget *tha_tprof_page_new(ThaSession *session, ThaScope scope)
 {
-    return tha_report_pane_new(session, scope, "Tprof", "tprof");
+    const char *sections[THA_TICKS_SECTIONS + 2] = {"All sections"};
+    for (ThaTickSection section = 0; section < THA_TICKS_SECTIONS; section++)
+        sections[section + 1] = tha_tick_section_get_name(section);
+    GtkWidget *page = tha_report_pane_new(session, scope, "Tprof", "tprof");
+    tha_add_option_control(page, "Section", "section", sections, sections + 1);
+    return page;
 }
 
 GtkWidget *tha_advice_page_new(ThaSession *session, ThaScope scope)

@@ -6,6 +6,7 @@
 
 /* Translucent, to suit both themes. Blue and vermilion stay apart in every kind of colour blindness. */
 static const GdkRGBA share_colour = {0.21F, 0.52F, 0.89F, 0.30F};
+static const GdkRGBA track_colour = {0.5F, 0.5F, 0.5F, 0.07F};
 static const GdkRGBA increase_colour = {0.90F, 0.38F, 0.10F, 0.40F};
 
 struct _ThaTableLine {
@@ -121,17 +122,18 @@ static void allocate(GtkWidget *widget, G_GNUC_UNUSED int width, int height, G_G
 static void draw_bar(ThaTableLine *self, GtkSnapshot *snapshot, const ThaListedColumn *column)
 {
     double share = tha_table_share(self->listing->table, self->row, column->index);
-    if (isnan(share))
+    if (isnan(share) || share == 0)
         return;
     float room = column->width - 2 * BAR_INSET;
     float length = roundf(room * MIN(fabs(share), 1));
     float height = gtk_widget_get_height(GTK_WIDGET(self)) - 2 * BAR_INSET;
     const char *key = tha_table_column(self->listing->table, column->index)->key;
     gboolean is_change = self->listing->style->compares && !g_str_equal(key, "base") && !g_str_equal(key, "new");
+    graphene_rect_t bar = GRAPHENE_RECT_INIT(column->x + BAR_INSET, BAR_INSET, room, height);
+    gtk_snapshot_append_color(snapshot, &track_colour, &bar);
+    bar.size.width = length;
     if (length > 0)
-        gtk_snapshot_append_color(
-            snapshot, is_change && share > 0 ? &increase_colour : &share_colour,
-            &GRAPHENE_RECT_INIT(column->x + BAR_INSET + room - length, BAR_INSET, length, height));
+        gtk_snapshot_append_color(snapshot, is_change && share > 0 ? &increase_colour : &share_colour, &bar);
 }
 
 static void draw(GtkWidget *widget, GtkSnapshot *snapshot)

@@ -20,11 +20,12 @@ typedef struct {
     /* Where a double click on the row leads, which is otherwise to its function, its time or its thread. `link`
      * arrives as THA_LINK_TIMELINE, with the row's scope and span, and the second run as `other`. */
     void (*link)(const ThaTable *table, guint row, ThaLink *link);
+    const char *help; /* says so, in the footer */
     /* Moves rows after sorting, on a worker. */
     void (*reorder)(const ThaTable *table, GArray *rows);
     /* Whether to rule a line between two listed rows. The roots of such a table are bold. */
     gboolean (*separates)(const ThaTable *table, guint above, guint below);
-    /* Its rows are changes from one run to another. An increase gets a colour of its own. */
+    /* Its rows are changes from one run to another. An increase gets a colour of its own, and the notes come first. */
     gboolean compares;
 } ThaTableStyle;
 

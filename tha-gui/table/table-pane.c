@@ -311,6 +311,7 @@ static void tha_table_pane_init(ThaTablePane *self)
         g_object_new(GTK_TYPE_OVERLAY, "child", tha_scrolled_new(GTK_WIDGET(self->grid), GTK_POLICY_AUTOMATIC), NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->placeholder);
     tha_pane_set_content(self, tha_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, overlay, self->notes, NULL));
+    tha_widget_set_help(gtk_widget_get_parent(GTK_WIDGET(self->grid)), "Double click a row for its detail. Right click leads to the timeline, and copies.");
     add_tools(self);
 }
 
@@ -339,7 +340,12 @@ GtkWidget *tha_report_pane_new(ThaSession *session, ThaScope scope, const char *
 
 void tha_table_pane_set_style(GtkWidget *pane, const ThaTableStyle *style)
 {
-    THA_TABLE_PANE(pane)->listing->style = style;
+    ThaTablePane *self = THA_TABLE_PANE(pane);
+    self->listing->style = style;
+    if (style->help)
+        tha_widget_set_help(gtk_widget_get_parent(GTK_WIDGET(self->grid)), style->help);
+    if (style->compares)
+        gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->notes)), self->notes, NULL);
 }
 
 void tha_table_pane_point_at(GtkWidget *pane, ThaScope scope)

@@ -3,6 +3,7 @@
 #include "canvas/chart-pane.h"
 #include "chart/glyphs.h"
 
+#define PROBE_HEIGHT 100
 #define FILTERS (THA_LEVEL_THREAD + 1)
 
 typedef struct {
@@ -86,8 +87,14 @@ static void hide_selected(GtkWidget *pane)
 int tha_hierarchy_content_height(GtkWidget *pane)
 {
     ThaChart *chart = tha_chart_pane_chart(pane);
-    int bar = gtk_widget_get_height(pane) - gtk_widget_get_height(GTK_WIDGET(tha_chart_pane_canvas(pane)));
-    return chart ? bar + (int)tha_chart_scroll(chart, THA_AXIS_Y).total : 0;
+    GtkWidget *canvas = GTK_WIDGET(tha_chart_pane_canvas(pane));
+    if (!chart)
+        return 0;
+    /* Content that fits is reported as filling the viewport, so ask with a viewport that is too low. */
+    tha_chart_resize(chart, gtk_widget_get_width(canvas), PROBE_HEIGHT);
+    ThaScroll scroll = tha_chart_scroll(chart, THA_AXIS_Y);
+    tha_chart_resize(chart, gtk_widget_get_width(canvas), gtk_widget_get_height(canvas));
+    return gtk_widget_get_height(pane) - gtk_widget_get_height(canvas) + PROBE_HEIGHT + (int)ceil(scroll.total - scroll.page);
 }
 
 static GtkWidget *add_chip(GtkWidget *pane, const char *help, GCallback clicked)

@@ -15,13 +15,14 @@ static char *key_of(ThaSession *session, const char *title, ThaScope scope)
 void tha_open_page(ThaNavigator *navigator, ThaSession *session, ThaScope scope, const char *title, const char *icon,
                    ThaPageFunc make)
 {
-    g_autofree char *key = key_of(session, title, scope);
+    g_autofree char *key = key_of(session, title ? title : "", scope);
     if (tha_navigator_show(navigator, key))
         return;
     gboolean on_other_run = scope.trace == tha_session_other(session);
-    g_autofree char *about = tha_scope_describe(scope);
+    g_autofree char *function = title ? NULL : tha_text_safe(scope.function->name);
+    g_autofree char *about = tha_scope_describe((ThaScope){scope.trace, scope.process, scope.thread, title ? scope.function : NULL});
     g_autofree char *subtitle = g_strconcat(on_other_run ? "new run: " : "", about, NULL);
-    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, title, subtitle, on_other_run}, make(session, scope));
+    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, title ? title : function, subtitle, on_other_run}, make(session, scope));
 }
 
 static void open_timeline(ThaNavigator *navigator, ThaSession *session, const ThaLink *link)
@@ -44,12 +45,13 @@ static void open_report(ThaNavigator *navigator, ThaSession *session, const ThaL
         tha_open_page(navigator, session, program, "Blame", "tha-blame-symbolic", tha_blame_page_new);
     else
         tha_navigator_show(navigator, link->report);
-    tha_pane_search(tha_navigator_current(navigator), link->search);
+    if (g_str_equal(link->report, "blame"))
+        tha_blame_page_show_lock(tha_navigator_current(navigator), link->name);
 }
 
 static void open_both_runs(ThaNavigator *navigator, ThaSession *session, const ThaLink *link)
 {
-    g_autofree char *name = tha_text_safe(link->search);
+    g_autofree char *name = tha_text_safe(link->name);
     g_autofree char *key = g_strconcat("both\n", name, NULL);
     if (!tha_navigator_show(navigator, key))
         tha_navigator_open(navigator, &(ThaPageLabel){key, "tha-compare-symbolic", "Both Runs", name, TRUE},
@@ -60,7 +62,7 @@ void tha_follow_link(ThaNavigator *navigator, ThaSession *session, const ThaLink
 {
     switch (link->kind) {
     case THA_LINK_FUNCTION:
-        tha_open_page(navigator, session, link->scope, "Detail", "tha-function-symbolic", tha_function_page_new);
+        tha_open_page(navigator, session, link->scope, NULL, "tha-function-symbolic", tha_function_page_new);
         break;
     case THA_LINK_FUNCTIONS:
         tha_open_page(navigator, session, link->scope, "Functions", "tha-table-symbolic", tha_functions_page_new);

@@ -32,11 +32,12 @@ static void picker_free(gpointer data)
 static Group group_of(const ThaMetric *metric)
 {
     ThaCost first = g_bit_nth_lsf(metric->costs, -1);
+    ThaCost last = g_bit_nth_msf(metric->costs, -1);
     if (metric->base->unit != THA_UNIT_TIME)
         return GROUP_COUNTS;
     if (first < THA_COST_FIRST_SYNC)
         return GROUP_TIME;
-    return first <= THA_COST_LAST_SYNC ? GROUP_SYNC_WAITS : GROUP_OTHER_WAITS;
+    return last <= THA_COST_LAST_SYNC ? GROUP_SYNC_WAITS : GROUP_OTHER_WAITS;
 }
 
 static const ThaMetric *metric_of(gpointer check)

@@ -1,6 +1,6 @@
 #include "window/navigator.h"
 
-#define SIDEBAR_WIDTH 176
+#define SIDEBAR_WIDTH 184
 
 /* Keys are the names of the matching commands. */
 static const struct {

@@ -4,7 +4,7 @@
 #include "window/hierarchy.h"
 #include "window/links.h"
 
-#define FIRST_HIERARCHY_HEIGHT 224
+#define FIRST_HIERARCHY_HEIGHT 212
 #define LOWEST_PAGE 120
 /* Of the workspace's height: as far as the hierarchy grows by itself. */
 #define LARGEST_HIERARCHY 0.56
@@ -29,6 +29,18 @@ static void fit_hierarchy(ThaWorkspace *self)
         return;
     self->own_position = CLAMP(tha_hierarchy_content_height(self->hierarchy), FIRST_HIERARCHY_HEIGHT, most);
     gtk_paned_set_position(split, self->own_position);
+}
+
+static gboolean fit_on_tick(GtkWidget *self, G_GNUC_UNUSED GdkFrameClock *clock, G_GNUC_UNUSED gpointer data)
+{
+    fit_hierarchy(THA_WORKSPACE(self));
+    return G_SOURCE_REMOVE;
+}
+
+/* Comes in the middle of an allocation, when the divider cannot be moved. */
+static void resized(GtkWidget *self)
+{
+    gtk_widget_add_tick_callback(self, fit_on_tick, NULL, NULL);
 }
 
 /* The divider may have been dragged all the way down. */
@@ -125,6 +137,7 @@ NULL);
     gtk_box_append(GTK_BOX(self), self->split);
     tha_connect(tha_chart_pane_canvas(self->hierarchy), "changed", fit_hierarchy, self);
     tha_connect(tha_navigator_stack(self->navigator), "notify::visible-child", uncover_page, self);
+    tha_connect(self->split, "notify::max-position", resized, self);
     tha_connect(session, "link", follow_link, self);
     tha_connect(session, "compared", show_comparison, self);
     return self;

@@ -1,0 +1,25 @@
+"""The real viewer under Xvfb, on large traces: time until it is usable, frames, main-thread blocks and memory."""
+
+import json
+
+from bench_frames import TRACES
+from harness import SOURCE_ROOT, Command, benchmark
+
+VIEWED = {"calls": ("calls", 100_000_000, {}), **TRACES}
+
+
+def viewer(bench, name):
+    shape, size, env = VIEWED[name]
+    program = bench.compile(["shapes.c", "functions.c"], "tha", flags=["-O0"])
+    trace = bench.run(Command([program, shape, bench.count(size)], env))
+    command = Command([SOURCE_ROOT / "tests/gui/measure.py", trace.directory], {"THA_TEST_BUILD": str(bench.build)})
+    result = json.loads(bench.run(command).output)
+    bench.check("usable after", result["usable"], "s", at_most=1)
+    for key, label, limit in ("frames", "costliest median frame", 16), ("blocks", "longest main-thread block", 100):
+        page = max(result[key], key=result[key].get)
+        bench.check(f"{label} ({page})", result[key][page] * 1e3, "ms", at_most=limit)
+    bench.check("memory", result["memory"] / 2**20, "MB", at_most=500)
+
+
+for each in VIEWED:
+    benchmark(viewer, each)

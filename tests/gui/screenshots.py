@@ -1,0 +1,93 @@
+#!/usr/bin/python3
+"""Takes the manual's pictures of the viewer, on the philosophers example, into man/images/.
+
+With a directory as its argument, it takes every view in both themes into that instead, to look through.
+It needs what the tests need, and pngquant.
+"""
+
+import shutil
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from desktop import open_desktop  # noqa: E402
+from support import SOURCE, compile_program, record, run, scratch_dir  # noqa: E402
+from viewer import RIGHT, WHEEL_UP, open_viewer  # noqa: E402
+
+FOR_THE_MANUAL = {"viewer": "light", "timeline": "light", "blame": "light", "compare": "dark"}
+THREAD = "thread 2 (philosopher)"
+# Nothing tells when the last frame is on the screen.
+PAINTING_TIME = 1.0
+
+
+def tour(viewer, fixed):
+    """Sets up each view in turn, and yields its name."""
+    viewer.pane("Summary")
+    yield "viewer"
+    viewer.press("Show")
+    viewer.pane("Blame")
+    yield "blame"
+    for page in ["Threads", "Functions", "Call Tree", "Flame Graph", "Tprof", "Locks", "Critical Path", "Stacks", "I/O"]:
+        viewer.go(page)
+        viewer.pane(page)
+        yield page.lower().replace(" ", "-").replace("/", "")
+
+    viewer.go("Timeline")
+    viewer.keys("F9")
+    for check in ["Calls", "Critical path"]:
+        viewer.press(check, role="checkbox")
+    viewer.items("Timeline")
+    viewer.desktop.xdotool("keydown", "ctrl")
+    viewer.click(viewer.find("tree", "Timeline"), WHEEL_UP, count=9, at=(0.3, 0.5))
+    viewer.desktop.xdotool("keyup", "ctrl")
+    yield "timeline"
+    viewer.keys("F9")
+
+    viewer.select(THREAD)
+    viewer.keys("ctrl+g")
+    viewer.apply("Graph", "CPU", "Mutex wait", "Sleep")
+    yield "graph"
+    viewer.click(viewer.item(THREAD), RIGHT)
+    viewer.keys("ctrl+shift+p")
+    yield "gprof"
+    viewer.click(viewer.item("dine"), count=2)
+    yield "function"
+    viewer.click(viewer.item(THREAD), RIGHT)
+    for section in ["Durations", "Metrics", "Source"]:
+        viewer.press(section, role="tab")
+        yield section.lower()
+
+    viewer.press("Compare")
+    viewer.choose_file("Compare with a Newer Run", fixed)
+    viewer.press("Metric", role="combo box")
+    viewer.keys("Down", "Return")
+    yield "compare"
+    viewer.keys("F9")
+    viewer.click(viewer.cell("Changes", "take_forks"), count=2)
+    yield "both-runs"
+
+
+def main():
+    gallery = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else None
+    program = compile_program(SOURCE / "examples" / "philosophers.c")
+    here = scratch_dir()
+    trace, fixed = (Path(shutil.move(record(program, *options).trace, here)) for options in ([], ["--fixed"]))
+    with open_desktop() as desktop:
+        for theme in ["light", "dark"]:
+            with open_viewer(desktop, trace.name, cwd=here, env={"ADW_DEBUG_COLOR_SCHEME": f"prefer-{theme}"}) as viewer:
+                for name in tour(viewer, fixed):
+                    if not gallery and FOR_THE_MANUAL.get(name) != theme:
+                        continue
+                    path = gallery / f"{theme}-{name}.png" if gallery else SOURCE / "man" / "images" / f"{name}.png"
+                    path.parent.mkdir(exist_ok=True)
+                    viewer.hover(viewer.find("status"))
+                    time.sleep(PAINTING_TIME)
+                    desktop.screenshot(path)
+                    if not gallery:
+                        run("pngquant", "--force", "--strip", "--nofs", "--speed", 1, "--output", path, path)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""What every table does, and that its numbers are those of tha."""
+
+import csv
+
+from support import compile_program, csv_rows, record
+from team import as_tha_gives
+from viewer import RIGHT, open_viewer
+
+PAGES = {
+    "Threads": ["prof", "--level", "thread"],
+    "Functions": ["prof", "--merge-threads"],
+    "Call Tree": ["tree"],
+    "Tprof": ["tprof"],
+    "Locks": ["locks"],
+    "Blame": ["blame"],
+    "Critical Path": ["path"],
+    "Stacks": ["stacks"],
+    "I/O": ["io"],
+}
+
+
+def test_every_page_equals_its_command(viewer, team):
+    for page, command in PAGES.items():
+        viewer.go(page)
+        shown = viewer.copied(page)
+        assert shown == as_tha_gives(shown, team, *command), page
+
+
+def test_sort_search_and_percentages(viewer):
+    viewer.go("Functions")
+    viewer.press("Calls", role="column header")
+    viewer.expect(lambda: viewer.column("Functions", "Calls")[:2], ["44", "3"])
+    viewer.press("Calls", role="column header")
+    viewer.expect(lambda: viewer.column("Functions", "Calls")[0], "0")
+
+    viewer.keys("ctrl+f")
+    viewer.type("POLI")
+    viewer.expect(lambda: viewer.column("Functions", "Function"), ["polish"])
+    viewer.press("%")
+    # Of 54 calls in all.
+    viewer.expect(lambda: viewer.column("Functions", "Calls"), ["3 (5.6%)"])
+    viewer.type("x")
+    viewer.wait(lambda: "No row matches the search." in viewer.labels(viewer.pane("Functions")))
+
+
+def test_columns_are_chosen_and_rows_exported(viewer, team, tmp_path):
+    viewer.go("Functions")
+    viewer.cell("Functions", "crunch")
+    viewer.press("Columns")
+    viewer.choose("Module", role="checkbox")
+    viewer.keys("Escape")
+    viewer.expect(lambda: viewer.column("Functions", "Module")[0], "team")
+
+    viewer.click(viewer.cell("Functions", "crunch"), RIGHT)
+    viewer.choose("Export CSV…")
+    viewer.choose_file("Export CSV", tmp_path / "out é.csv")
+    viewer.wait(lambda: viewer.footer().startswith("Saved"))
+    with open(tmp_path / "out é.csv", newline="") as file:
+        assert list(csv.DictReader(file)) == csv_rows("prof", "--merge-threads", team)
+
+
+def test_the_call_tree_folds(viewer):
+    viewer.go("Call Tree")
+    viewer.press("Merge threads", viewer.pane("Call Tree"), "checkbox")
+    viewer.press("Collapse all")
+    viewer.expect(lambda: viewer.column("Call Tree", "Function"), ["[thread]"])
+    viewer.click(viewer.cell("Call Tree", "[thread]"))
+    viewer.keys("Right")
+    viewer.expect(lambda: set(viewer.column("Call Tree", "Function")) - {"[tracer]"},
+                  {"[thread]", "main", "busy", "steady", "modest", "slight", "patient"})  # fmt: skip
+
+
+def test_hostile_names_stay_text(desktop):
+    trace = record(compile_program("reports/hostile.c")).trace
+    with open_viewer(desktop, trace, env={"ADW_DEBUG_COLOR_SCHEME": "prefer-dark"}) as viewer:
+        viewer.item(r"thread 3 (\xff\xfe<b>&)")
+        for page in [*PAGES, "Timeline", "Flame Graph"]:
+            viewer.go(page)
+            viewer.pane(page)
+        viewer.go("Functions")
+        name = r"red\x1b[31m<i>&\xff"
+        viewer.click(viewer.cell("Functions", name), count=2)
+        viewer.find("list item", name)
+        viewer.expect(lambda: viewer.column("Callers", "Function"), ["=HYPERLINK(1,2)"])
