@@ -16,6 +16,7 @@ REGISTRY = "/usr/libexec/at-spi2-registryd"
 _BUS_CONFIG = """<busconfig>
   <listen>unix:dir={directory}</listen>
   <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
+  <limit name="max_replies_per_connection">10000</limit>
 </busconfig>"""
 
 _OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc">

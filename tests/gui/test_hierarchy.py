@@ -59,8 +59,8 @@ def test_a_job_has_a_level_for_processes(desktop):
     runs = [record(compile_program("gui/echo.c"), cwd=job, input="line\n" * lines) for lines in (1, 2)]
     pids = sorted(trace.suffix[1:] for trace in runs[0].traces)
     with open_viewer(desktop, job) as viewer:
-        processes = viewer.wait(lambda: [name for name in viewer.item_names() if name.startswith("process")])
-        assert len(processes) == 2
+        processes = [name for name in viewer.item_names() if not name.startswith("thread")][1:]
+        assert [pid in name for pid, name in zip(pids, sorted(processes), strict=True)] == [True, True]
         viewer.select(processes[0])
         viewer.view("Prof Table")
         assert sorted(row["process"] for row in viewer.copied("Prof Table")) == pids

@@ -221,5 +221,6 @@ def open_viewer(desktop: Desktop, *arguments: Any, program: Path = THA_GUI, env:
     with log.open("w") as stderr, started(program, *arguments, env=env, stderr=stderr, **options) as process:
         viewer = Viewer(desktop, process, log)
         yield viewer
+        viewer.wait_for_window()
         viewer.keys("ctrl+q")
         assert (process.wait(60), log.read_text()) == (0, "")

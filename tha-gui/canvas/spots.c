@@ -4,6 +4,7 @@
 
 #define REST_MS 120
 #define MOST_SPOTS 150
+#define GOLDEN_RATIO 2654435769U /* of 2^32 */
 
 typedef struct {
     GtkWidget *widget;
@@ -45,28 +46,60 @@ static void resize(ThaSpots *self, guint count)
     }
 }
 
-static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
+static gboolean is_selected(ThaChart *chart, const ThaItem *item)
 {
     const ThaItem *selected = tha_chart_selected(chart);
-    gboolean is_selected = selected->kind == item->kind && selected->id == item->id &&
-                           selected->thread == item->thread && selected->function == item->function;
+    return selected->kind == item->kind && selected->id == item->id && selected->thread == item->thread &&
+           selected->function == item->function;
+}
+
+static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
+{
     g_autofree char *name = tha_chart_tooltip(chart, item);
     g_autofree char *description = tha_chart_describe(chart, item);
     name[strcspn(name, "\n")] = '\0';
     tha_chart_item_box(chart, item, &spot->box);
     gtk_accessible_update_property(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                    GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
-    gtk_accessible_update_state(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_STATE_SELECTED, is_selected, -1);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_STATE_SELECTED,
+                                is_selected(chart, item), -1);
+}
+
+/* Where there are too many items, the selected one stays, then those with no time, such as lanes, then the longest.
+ * Multiplying by the golden ratio spreads the choice among equals evenly. */
+static guint64 rank_of(ThaChart *chart, const ThaItem *item, guint index)
+{
+    guint64 weight = item->range.to ? g_bit_storage(item->range.to - item->range.from) : G_MAXUINT8 - 1;
+    return (is_selected(chart, item) ? G_MAXUINT8 : weight) << 32 | (guint32)(index * GOLDEN_RATIO);
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    return (*(const guint64 *)a < *(const guint64 *)b) - (*(const guint64 *)a > *(const guint64 *)b);
+}
+
+static guint64 least_rank(ThaChart *chart, const GArray *items)
+{
+    if (items->len <= MOST_SPOTS)
+        return 0;
+    g_autofree guint64 *ranks = g_new(guint64, items->len);
+    for (guint i = 0; i < items->len; i++)
+        ranks[i] = rank_of(chart, &g_array_index(items, ThaItem, i), i);
+    qsort(ranks, items->len, sizeof *ranks, compare_ranks);
+    return ranks[MOST_SPOTS - 1];
 }
 
 static gboolean follow_chart(gpointer data)
 {
     ThaSpots *self = data;
+    ThaChart *chart = *self->chart;
     self->timer = 0;
-    g_autoptr(GArray) items = tha_chart_visible_items(*self->chart);
+    g_autoptr(GArray) items = tha_chart_visible_items(chart);
+    guint64 least = least_rank(chart, items);
     resize(self, MIN(items->len, MOST_SPOTS));
-    for (guint i = 0; i < self->spots->len; i++)
-        describe(&g_array_index(self->spots, Spot, i), *self->chart, &g_array_index(items, ThaItem, i));
+    for (guint i = 0, placed = 0; placed < self->spots->len; i++)
+        if (rank_of(chart, &g_array_index(items, ThaItem, i), i) >= least)
+            describe(&g_array_index(self->spots, Spot, placed++), chart, &g_array_index(items, ThaItem, i));
     gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY, FALSE, -1);
     gtk_widget_queue_allocate(self->parent);
     return G_SOURCE_REMOVE;
