@@ -448,13 +448,6 @@ void tha_glyphs_set_filters(ThaChart *chart, double min_thread_cpu, double min_f
     update((Glyphs *)chart);
 }
 
-gboolean tha_glyphs_is_expanded(ThaChart *chart, const ThaItem *item)
-{
-    const ThaGlyph *glyph = tha_glyph_tree_find(&((Glyphs *)chart)->tree, item);
-
-    return glyph->item.id == item->id && glyph->children;
-}
-
 guint tha_glyphs_count_hidden(ThaChart *chart)
 {
     return g_hash_table_size(((Glyphs *)chart)->tree.choices.hidden);

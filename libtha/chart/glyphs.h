@@ -16,7 +16,6 @@ ThaChart *tha_glyphs_new(const ThaProfile *profile, ThaNameStyle names);
 void tha_glyphs_set_order(ThaChart *chart, ThaGlyphOrder order);
 /* Glyphs with at least this percentage of the program's CPU time stay. */
 void tha_glyphs_set_filters(ThaChart *chart, double min_thread_cpu, double min_function_cpu);
-gboolean tha_glyphs_is_expanded(ThaChart *chart, const ThaItem *item);
 /* How many glyphs THA_ACTION_HIDE has hidden, and the way to bring them back. */
 guint tha_glyphs_count_hidden(ThaChart *chart);
 void tha_glyphs_show_hidden(ThaChart *chart);

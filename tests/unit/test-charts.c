@@ -96,6 +96,16 @@ static ThaItem find(ThaChart *chart, const char *wanted)
     g_error("nothing is named %s", wanted);
 }
 
+/* In the first lane. */
+static ThaItem state_at(ThaChart *chart, guint64 time)
+{
+    ThaItem item;
+
+    g_assert_true(tha_chart_item_at(chart, tha_chart_x_at(chart, time), 38, &item));
+    g_assert_cmpint(item.kind, ==, THA_ITEM_STATE);
+    return item;
+}
+
 static cairo_rectangle_t box_of(ThaChart *chart, const char *name)
 {
     ThaItem item = find(chart, name);
@@ -266,11 +276,12 @@ static void test_timeline_puts_things_at_their_times(void)
     g_autoptr(ThaTrace) trace = build_three_threads();
     g_autoptr(ThaChart) chart = sized(tha_timeline_new(trace, &(ThaQuery){0}, NULL, NULL));
     cairo_rectangle_t alpha = box_of(chart, "alpha");
-    ThaItem wait = find(chart, "Mutex wait: [unknown]");
+    ThaItem wait = state_at(chart, 80 * MS);
 
     g_assert_cmpfloat_with_epsilon(alpha.x, tha_chart_x_at(chart, 50 * MS), 1);
     g_assert_cmpfloat_with_epsilon(alpha.x + alpha.width, tha_chart_x_at(chart, 58 * MS), 1);
     g_assert_cmpfloat(alpha.y, >, box_of(chart, "main").y);
+    assert_says(chart, wait, "Mutex wait");
     g_assert_cmpuint(wait.range.from, ==, 72 * MS);
     g_assert_cmpuint(wait.range.to, ==, 100 * MS);
 
@@ -294,8 +305,8 @@ static void test_timeline_spreads_waits_that_have_no_events(void)
 
     g_autoptr(ThaTrace) trace = finish(builder, g_get_user_cache_dir());
     g_autoptr(ThaChart) chart = sized(tha_timeline_new(trace, &(ThaQuery){0}, NULL, NULL));
-    assert_shown(chart, THA_ITEM_STATE, "Several states, Sleep: [unknown]");
-    assert_says(chart, find(chart, "Several states"), "Mutex wait: ~30.0 ms (75.0%) · Running: ~10.0 ms (25.0%)");
+    assert_says(chart, state_at(chart, 41 * MS), "Sleep");
+    assert_says(chart, state_at(chart, 39 * MS), "Mutex wait: ~30.0 ms (75.0%) · Running: ~10.0 ms (25.0%)");
 }
 
 static void count_repaint(gpointer count)
