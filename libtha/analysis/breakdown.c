@@ -90,7 +90,7 @@ static void measure_drafts(const Drafting *drafting)
 
 static ThaContextCosts *place_drafts(const Drafting *drafting, guint *n_parents)
 {
-    ThaContextCosts *contexts = g_new(ThaContextCosts, get_draft(drafting, 0)->size);
+    ThaContextCosts *contexts = g_new0(ThaContextCosts, get_draft(drafting, 0)->size);
 
     /* While its children are placed, a context's `end` is where the next one goes. */
     for (guint32 i = 0; i < drafting->drafts->len; i++) {

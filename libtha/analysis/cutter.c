@@ -82,7 +82,7 @@ static gboolean open_walks(ThaCutter *self)
     return self->to_end && self->to_cut;
 }
 
-void tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exact)
+gboolean tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exact)
 {
     cutter->slice = slice;
     cutter->serial++;
@@ -96,11 +96,12 @@ void tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exact)
         start_walk(cutter, cutter->to_cut);
         tha_event_walk_advance(cutter->to_end, slice->end);
     }
+    return cutter->exact;
 }
 
 static guint64 take_fraction(guint64 value, Fraction fraction)
 {
-    return value ? tha_scale(value, fraction.part, fraction.whole) : 0;
+    return tha_scale(value, fraction.part, fraction.whole);
 }
 
 /* The part of `value` that the events place before the cut, and that of the rest which `otherwise` gives. */

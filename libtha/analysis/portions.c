@@ -6,7 +6,7 @@
  * so full that prorating them changes little. */
 #define MAX_REFINED_BYTES (8u << 20)
 /* A cut takes time for each entry of the slice, so a slice with many more than this is cut at fewer edges. */
-#define ENTRIES_PER_BUCKET 512
+#define ENTRIES_PER_BUCKET 256
 
 /* A sum of growths that is as quick to add to and to clear as it is short. */
 typedef struct {
@@ -132,12 +132,11 @@ static void end_portion(Dividing *self)
     extend_portion(self);
 }
 
-/* Lets a portion that starts inside a large slice take more of the buckets that end there. */
-static void widen_portion(Dividing *self, const ThaSlice *slice)
+/* Lets a portion that starts inside a slice take up to `extra` more of the buckets that end there. */
+static void widen_portion(Dividing *self, const ThaSlice *slice, guint extra)
 {
-    for (guint extra = (slice->n_nodes + slice->n_tallies) / ENTRIES_PER_BUCKET;
-         extra > 0 && self->end_bucket < self->n_buckets &&
-         tha_range_get_edge(self->range, self->end_bucket + 1, self->n_buckets) < slice->end;
+    for (; extra > 0 && self->end_bucket < self->n_buckets &&
+           tha_range_get_edge(self->range, self->end_bucket + 1, self->n_buckets) < slice->end;
          extra--)
         extend_portion(self);
 }
@@ -146,8 +145,9 @@ static void cut_slice(Dividing *self, const ThaSlice *recorded)
 {
     slice_sum_add(&self->slice, recorded);
     ThaSlice slice = slice_sum_take(&self->slice, recorded->start, recorded->end);
+    gboolean exact = tha_cutter_begin(self->cutter, &slice, slice.end - slice.start >= self->min_exact_length);
+    gboolean even = !exact && !self->thread->n_samples;
 
-    tha_cutter_begin(self->cutter, &slice, slice.end - slice.start >= self->min_exact_length);
     if (slice.start < self->range.from)
         tha_cutter_cut(self->cutter, self->range.from);
     while (self->bucket < self->n_buckets) {
@@ -155,7 +155,7 @@ static void cut_slice(Dividing *self, const ThaSlice *recorded)
         if (slice.end <= self->portion_end)
             break;
         end_portion(self);
-        widen_portion(self, &slice);
+        widen_portion(self, &slice, even ? G_MAXUINT : (slice.n_nodes + slice.n_tallies) / ENTRIES_PER_BUCKET);
     }
 }
 
@@ -204,7 +204,7 @@ static guint64 choose_min_exact_length(const Dividing *self)
     const ThaBlock *blocks = tha_thread_get_event_blocks(self->thread, &n_blocks);
     guint64 bytes = 0;
 
-    if (self->n_buckets == 1)
+    if (self->n_buckets <= 1)
         return 0;
     for (guint i = tha_thread_find_event_block(self->thread, self->range.from);
          i < n_blocks && blocks[i].time < self->range.to; i++)

@@ -14,7 +14,7 @@ static inline guint64 tha_range_get_edge(ThaRange range, guint bucket, guint n_b
 gboolean tha_range_holds_thread(ThaRange range, const ThaThread *thread);
 
 /* The portion is the part of the thread's life in the bucket, with one entry for each node and tally that grew.
- * Where very many grew at once, it runs on through some of the following buckets. */
+ * Where they grew evenly, or very many at once, it runs on through some of the following buckets. */
 typedef void (*ThaPortionFunc)(guint bucket, const ThaSlice *portion, gpointer data);
 
 /* Calls `func` in order, for the buckets that the thread lived in. If its whole life is in one, nothing is read

@@ -39,21 +39,35 @@ static void charge_if_taken(guint32 context, ThaCost cost, guint64 amount, gpoin
         tha_costs_charge(&job->costs, cost, amount);
 }
 
-/* Adds costs evenly to the buckets that their portion covers, and uses them up. */
-static void spread(ThaSeries *series, guint bucket, const ThaSlice *portion, ThaCosts *costs)
+/* Adds costs evenly to the buckets that their portion covers. */
+static void spread(ThaSeries *series, guint bucket, const ThaSlice *portion, const ThaCosts *costs)
 {
-    for (guint64 start = portion->start, end; (end = tha_series_get_time(series, bucket + 1)) < portion->end;
-         start = end) {
-        ThaCosts part = {.estimated = true, .counted = costs->counted};
+    struct {
+        ThaCost cost;
+        guint64 left;
+    } amounts[THA_COSTS];
+    guint count = 0;
 
-        for (guint cost = 0; cost < THA_COSTS; cost++)
-            if (cost != THA_COST_WALL)
-                tha_costs_charge(&part, cost, tha_scale(costs->value[cost], end - start, portion->end - start));
-        for (guint cost = 0; cost < THA_COSTS; cost++)
-            costs->value[cost] -= part.value[cost];
-        tha_costs_add(&series->buckets[bucket++], &part);
+    for (guint cost = 0; cost < THA_COSTS; cost++) {
+        amounts[count].cost = cost;
+        amounts[count].left = costs->value[cost];
+        count += costs->value[cost] && cost != THA_COST_WALL;
     }
-    tha_costs_add(&series->buckets[bucket], costs);
+    for (guint64 start = portion->start;; bucket++) {
+        guint64 end = tha_series_get_time(series, bucket + 1);
+        ThaCosts *sum = &series->buckets[bucket];
+
+        for (guint i = 0; i < count; i++) {
+            guint64 part = tha_scale(amounts[i].left, end - start, portion->end - start);
+            tha_costs_charge(sum, amounts[i].cost, part);
+            amounts[i].left -= part;
+        }
+        sum->estimated |= costs->estimated;
+        sum->counted |= costs->counted;
+        if (end >= portion->end)
+            return;
+        start = end;
+    }
 }
 
 static void take_portion(guint bucket, const ThaSlice *portion, gpointer data)
@@ -86,6 +100,7 @@ static gboolean choose_contexts(Job *job)
     gboolean any = FALSE;
 
     job->blank = (ThaCosts){0};
+    job->takes = g_malloc0(thread->n_contexts);
     for (guint32 i = 0; i < thread->n_contexts; i++) {
         const ThaContext *context = &thread->contexts[i];
 
@@ -106,17 +121,14 @@ static void add_thread(guint index, gpointer data)
     Request *request = data;
     const ThaThread *thread = request->threads->pdata[index];
     Job job = {request, thread, .blank = {.estimated = !thread->recorded, .counted = thread->contexts[0].counted}};
-    g_autofree guint8 *takes = NULL;
-    g_autoptr(ThaAttribution) attribution = NULL;
 
-    if (request->functions) {
-        job.takes = takes = g_malloc0(thread->n_contexts);
-        if (!choose_contexts(&job))
-            return;
-        job.attribution = attribution = tha_attribution_new(thread);
+    if (!request->functions || choose_contexts(&job)) {
+        job.attribution = request->functions ? tha_attribution_new(thread) : NULL;
+        tha_portions_foreach(thread, request->series->range, request->series->n_buckets, take_portion, &job,
+                             request->cancellable);
     }
-    tha_portions_foreach(thread, request->series->range, request->series->n_buckets, take_portion, &job,
-                         request->cancellable);
+    g_clear_pointer(&job.attribution, tha_attribution_free);
+    g_free(job.takes);
 }
 
 static ThaSeries *run(Request *request, ThaRange range, guint n_buckets, GError **error)

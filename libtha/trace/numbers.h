@@ -15,7 +15,13 @@ static inline guint64 tha_excess(guint64 a, guint64 b)
 /* value * part / whole, rounded down, where a part is at most the whole. */
 static inline guint64 tha_scale(guint64 value, guint64 part, guint64 whole)
 {
-    return part >= whole ? value : (guint64)((unsigned __int128)value * part / whole);
+    guint64 product;
+
+    if (part >= whole || !value)
+        return value;
+    if (g_uint64_checked_mul(&product, value, part))
+        return product / whole;
+    return (guint64)((unsigned __int128)value * part / whole);
 }
 
 static inline gpointer tha_pair(guint32 first, guint32 second)
