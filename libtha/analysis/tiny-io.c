@@ -9,6 +9,8 @@
 #define CALLS_PRICED 255
 /* The runtime folds no slower calls than this, in nanoseconds. */
 #define DEAREST_FOLDED 1500
+/* More other_wait than this explains is a blocking call that the runtime does not see. */
+#define MOST_STRETCH 4
 
 typedef struct {
     struct FloodKey {
@@ -73,6 +75,16 @@ static double price_call(const Flood *flood)
     return prices->len > 0 ? MIN(g_array_index(prices, guint64, prices->len / 2), DEAREST_FOLDED) : 0;
 }
 
+/* How much longer than its CPU time the function ran, for lack of a core. */
+static double get_stretch(const Flood *flood, const ThaProfile *profile)
+{
+    const ThaFunctionCosts *costs =
+        tha_breakdown_find_function(tha_profile_get_thread(profile, flood->thread), flood->key.function);
+
+    return costs ? 1 + (double)costs->incl->value[THA_COST_OTHER_WAIT] / MAX(costs->incl->value[THA_COST_CPU], 1)
+                 : 1;
+}
+
 gboolean tha_findings_add_tiny_io(GArray *findings, const ThaBlocking *blocking, GError **error)
 {
     g_autoptr(ThaGroups) floods = THA_GROUPS_NEW(Flood);
@@ -83,8 +95,10 @@ gboolean tha_findings_add_tiny_io(GArray *findings, const ThaBlocking *blocking,
     for (guint i = 0; i < floods->items->len; i++) {
         const Flood *flood = floods->items->pdata[i];
 
-        if (flood->calls < FLOOD_CALLS ||
-            flood->timed_on_path + flood->calls_on_path * DEAREST_FOLDED < tha_findings_get_threshold(blocking))
+        double stretch = flood->calls >= FLOOD_CALLS ? MIN(get_stretch(flood, blocking->profile), MOST_STRETCH) : 0;
+
+        if (stretch == 0 || flood->timed_on_path + flood->calls_on_path * stretch * DEAREST_FOLDED <
+                                tha_findings_get_threshold(blocking))
             continue;
         if (!times)
             times = tha_path_times_measure(blocking, blocking->profile->range, TRUE, error);
@@ -93,7 +107,7 @@ gboolean tha_findings_add_tiny_io(GArray *findings, const ThaBlocking *blocking,
 
         const ThaPathTime *on_path = tha_groups_find(times, &(struct ThaPathTimeKey){NULL, flood->key.function});
         ThaFinding finding = {
-            THA_FINDING_TINY_IO, MAX(flood->timed_on_path, flood->calls_on_path * price_call(flood)),
+            THA_FINDING_TINY_IO, MAX(flood->timed_on_path, flood->calls_on_path * stretch * price_call(flood)),
             .io = {tha_file_get_name(flood->key.process, flood->tally->object), flood->key.function,
                    flood->key.kind == THA_TALLY_WRITE, flood->calls, flood->bytes}};
 
