@@ -314,7 +314,7 @@ static void move_sampled_time(Sweep *sweep)
 
 static int compare_edges(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const Edge *)a)->time, ((const Edge *)b)->time);
+    return THA_COMPARE(((const Edge *)a)->time, ((const Edge *)b)->time);
 }
 
 static GArray *list_edges(const Job *job)
@@ -363,7 +363,7 @@ static void run_job(guint index, gpointer jobs)
 
 static int compare_threads(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaSpan *)a)->thread->index, ((const ThaSpan *)b)->thread->index);
+    return THA_COMPARE(((const ThaSpan *)a)->thread->index, ((const ThaSpan *)b)->thread->index);
 }
 
 GArray *tha_activity_divide(GArray *spans, GCancellable *cancellable, GError **error)

@@ -124,7 +124,7 @@ static void add_activity(const Listing *listing, const ThaActivity *activity)
 
 static int compare_threads(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER((*(ThaThread *const *)a)->index, (*(ThaThread *const *)b)->index);
+    return THA_COMPARE((*(ThaThread *const *)a)->index, (*(ThaThread *const *)b)->index);
 }
 
 static void finish_row(const Listing *listing, Row *row, GArray *list)
@@ -158,7 +158,7 @@ static int compare_blames(gconstpointer a, gconstpointer b)
     const ThaBlame *second = b;
     int joins_last = (first->key.waiter.lock->kind == 0) - (second->key.waiter.lock->kind == 0);
 
-    return joins_last != 0 ? joins_last : THA_ORDER(second->wait, first->wait);
+    return joins_last != 0 ? joins_last : THA_COMPARE(second->wait, first->wait);
 }
 
 GArray *tha_blame_list(const ThaBlocking *blocking, const ThaBlameSpec *spec, GError **error)

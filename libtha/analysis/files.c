@@ -61,12 +61,12 @@ static guint64 weigh(const ThaCosts *costs)
 
 static int compare_users(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(weigh(&((const ThaFileUser *)b)->costs), weigh(&((const ThaFileUser *)a)->costs));
+    return THA_COMPARE(weigh(&((const ThaFileUser *)b)->costs), weigh(&((const ThaFileUser *)a)->costs));
 }
 
 static int compare_files(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(weigh(&((const ThaFile *)b)->costs), weigh(&((const ThaFile *)a)->costs));
+    return THA_COMPARE(weigh(&((const ThaFile *)b)->costs), weigh(&((const ThaFile *)a)->costs));
 }
 
 static void clear_file(gpointer file)

@@ -102,7 +102,7 @@ static int compare_findings(gconstpointer a, gconstpointer b)
     const ThaFinding *second = b;
     int deadlocks_first = (second->kind == THA_FINDING_DEADLOCK) - (first->kind == THA_FINDING_DEADLOCK);
 
-    return deadlocks_first != 0 ? deadlocks_first : THA_ORDER(second->time, first->time);
+    return deadlocks_first != 0 ? deadlocks_first : THA_COMPARE(second->time, first->time);
 }
 
 /* Each process of a job finds the same for itself. */

@@ -1,7 +1,7 @@
 /* Structs gathered by key, for sums. The key is the struct's first bytes, and must have no padding. */
 #pragma once
 
-#include <glib.h>
+#include "trace/numbers.h"
 
 typedef struct {
     GPtrArray *items; /* in order of first use, unless sorted; they never move */
@@ -21,6 +21,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaGroups, tha_groups_free)
 gpointer tha_groups_find(const ThaGroups *groups, gconstpointer key);
 /* A new item is zero but for its key. */
 gpointer tha_groups_get(ThaGroups *groups, gconstpointer key);
-
-/* For comparison functions: -1, 0 or 1. */
-#define THA_ORDER(a, b) (((a) > (b)) - ((a) < (b)))

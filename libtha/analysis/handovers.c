@@ -92,7 +92,7 @@ gboolean tha_handover_find(const ThaSyncLog *log, const ThaThread *thread, const
 
 static int compare_arrivals(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaHandover *)a)->to_time, ((const ThaHandover *)b)->to_time);
+    return THA_COMPARE(((const ThaHandover *)a)->to_time, ((const ThaHandover *)b)->to_time);
 }
 
 GArray *tha_handovers_list(const ThaTrace *trace, GCancellable *cancellable, GError **error)

@@ -32,7 +32,7 @@ static void add_box(GArray *steps, guint64 start, guint64 end, double height)
 
 static int compare_steps(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const Step *)a)->time, ((const Step *)b)->time);
+    return THA_COMPARE(((const Step *)a)->time, ((const Step *)b)->time);
 }
 
 static void sum_levels(GArray *steps)

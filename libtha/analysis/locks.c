@@ -148,7 +148,7 @@ static void sample_unseen(const Listing *listing, const ThaAccount *account)
 
 static int compare_samples(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const Sample *)a)->time, ((const Sample *)b)->time);
+    return THA_COMPARE(((const Sample *)a)->time, ((const Sample *)b)->time);
 }
 
 static void find_percentiles(ThaLockTotals *totals, GArray *samples)
@@ -175,8 +175,8 @@ static int compare_totals(gconstpointer a, gconstpointer b)
     const ThaLockTotals *first = a;
     const ThaLockTotals *second = b;
 
-    return first->wait != second->wait ? THA_ORDER(second->wait, first->wait)
-                                       : THA_ORDER(second->acquisitions, first->acquisitions);
+    return first->wait != second->wait ? THA_COMPARE(second->wait, first->wait)
+                                       : THA_COMPARE(second->acquisitions, first->acquisitions);
 }
 
 GArray *tha_locks_list(const ThaBlocking *blocking)

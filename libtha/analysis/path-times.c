@@ -88,8 +88,8 @@ static int compare_times(gconstpointer a, gconstpointer b)
     const ThaPathTime *first = *(ThaPathTime *const *)a;
     const ThaPathTime *second = *(ThaPathTime *const *)b;
 
-    return first->time != second->time ? THA_ORDER(second->time, first->time)
-                                       : THA_ORDER(second->inclusive, first->inclusive);
+    return first->time != second->time ? THA_COMPARE(second->time, first->time)
+                                       : THA_COMPARE(second->inclusive, first->inclusive);
 }
 
 ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, gboolean merge_threads,

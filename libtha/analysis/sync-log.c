@@ -222,7 +222,7 @@ static void add_final_state(ThaSyncLog *log, const ThaThread *thread)
 
 static int compare_signals(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaSyncSignal *)a)->time, ((const ThaSyncSignal *)b)->time);
+    return THA_COMPARE(((const ThaSyncSignal *)a)->time, ((const ThaSyncSignal *)b)->time);
 }
 
 static void sort_stream(guint index, gpointer streams)

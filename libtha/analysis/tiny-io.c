@@ -55,7 +55,7 @@ static void sum_floods(ThaGroups *floods, const ThaBlocking *blocking, const Tha
 
 static int compare_prices(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(*(const guint64 *)a, *(const guint64 *)b);
+    return THA_COMPARE(*(const guint64 *)a, *(const guint64 *)b);
 }
 
 /* The median CPU time of a flood's first timed calls. */

@@ -169,7 +169,7 @@ const ThaReport tha_blame_report = {
             .name = "blame",
             .summary = "who held the locks that threads waited for",
             .example = "tha blame --lock cache.lock --by running",
-            .options = THA_OPTIONS_QUERY | THA_OPTION_MIN_TIME,
+            .options = THA_BLOCKING_OPTIONS | THA_OPTION_MIN_TIME,
             .own_options = options,
         },
     .title = "Blame",

@@ -11,6 +11,7 @@ extern const ThaReport tha_path_report;
 extern const ThaReport tha_stacks_report;
 extern const ThaReport tha_io_report;
 
+#define THA_BLOCKING_OPTIONS (THA_OPTIONS_QUERY & ~THA_OPTION_MIN_CPU)
 #define THA_LOCK_OPTION                                                                                            \
     {                                                                                                              \
         "lock", 0, "NAME", "only the locks of this name, which may have * and ?"                                   \

@@ -104,7 +104,7 @@ const ThaReport tha_io_report = {
             .name = "io",
             .summary = "bytes, calls and waits by file, pipe and socket",
             .example = "tha io --by function --sort write_ops",
-            .options = THA_OPTIONS_QUERY,
+            .options = THA_BLOCKING_OPTIONS,
             .own_options = options,
         },
     .title = "Input and Output",

@@ -108,7 +108,7 @@ const ThaReport tha_locks_report = {
             .name = "locks",
             .summary = "each lock's acquisitions, waits and hold time",
             .example = "tha locks --sort hold --limit 10",
-            .options = THA_OPTIONS_QUERY | THA_OPTION_MIN_TIME,
+            .options = THA_BLOCKING_OPTIONS | THA_OPTION_MIN_TIME,
             .own_options = options,
         },
     .title = "Locks",

@@ -69,7 +69,7 @@ const ThaReport tha_path_report = {
             .name = "path",
             .summary = "the critical path: the work that set the run's length",
             .example = "tha path --merge-threads",
-            .options = THA_OPTIONS_QUERY | THA_OPTION_MERGE_THREADS | THA_OPTION_MIN_TIME,
+            .options = THA_BLOCKING_OPTIONS | THA_OPTION_MERGE_THREADS | THA_OPTION_MIN_TIME,
         },
     .title = "Critical Path",
     .build = build,

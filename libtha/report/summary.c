@@ -47,7 +47,7 @@ static guint count_cores(const ThaProfile *profile)
 
 static int compare_states(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaSummaryState *)b)->time, ((const ThaSummaryState *)a)->time);
+    return THA_COMPARE(((const ThaSummaryState *)b)->time, ((const ThaSummaryState *)a)->time);
 }
 
 static void list_states(ThaSummary *summary)
@@ -68,7 +68,7 @@ static void list_states(ThaSummary *summary)
 
 static int compare_functions(gconstpointer a, gconstpointer b)
 {
-    return THA_ORDER(((const ThaSummaryFunction *)b)->share, ((const ThaSummaryFunction *)a)->share);
+    return THA_COMPARE(((const ThaSummaryFunction *)b)->share, ((const ThaSummaryFunction *)a)->share);
 }
 
 static void list_functions(ThaSummary *summary)

@@ -76,7 +76,8 @@ def test_blame_by_thread():
     run = scene("readers")
     assert one(table("blame", run.trace), lock="rwlock", holder="quick_reader")["holder_thread"] == "1-5"
     rows = table("blame", run.trace, "--lock", "rwlock", "--by", "thread")
-    assert sorted((row["waiter_thread"], row["holder_thread"]) for row in rows) == [("waits", str(n)) for n in range(1, 7)]
+    pairs = sorted((row["waiter_thread"], row["holder_thread"]) for row in rows)
+    assert pairs == [("waits", str(n)) for n in range(1, 7)]
 
 
 def test_the_mutex_inside_a_condition_wait():

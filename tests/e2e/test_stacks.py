@@ -40,7 +40,8 @@ def test_a_ring_is_a_deadlock(killed):
         thread, neighbour = seat + 1, (seat + 1) % 3
         assert [row["function"] for row in rows if row["thread"] == str(thread)] == ["take_second", "diner"]
         top = one(rows, thread=thread, frame=0)
-        assert (top["waits_for"], top["holds"], top["cycle"]) == (f"locks[{neighbour}]", f"locks[{seat}] from take_first", 1)
+        assert (top["waits_for"], top["cycle"]) == (f"locks[{neighbour}]", 1)
+        assert top["holds"] == f"locks[{seat}] from take_first"
         assert (
             f"thread {thread} (diner) waits in take_second for locks[{neighbour}], "
             f"which thread {neighbour + 1} (diner) took in take_first"

@@ -51,8 +51,9 @@ def test_a_fixed_example_does_not(name):
 
 def test_the_examples_move_every_metric():
     totals = [one(table("prof", "--level", "program", example(name))) for name in EXAMPLES]
-    keys = """calls cpu mutex_wait join_wait sem_wait cond_wait rdlock_wait wrlock_wait barrier_wait futex_wait read_wait
-              write_wait poll_wait sleep other_wait read_bytes read_ops write_bytes write_ops allocs alloc_bytes"""
+    keys = """calls cpu mutex_wait join_wait sem_wait cond_wait rdlock_wait wrlock_wait barrier_wait futex_wait
+              read_wait write_wait poll_wait sleep other_wait read_bytes read_ops write_bytes write_ops
+              allocs alloc_bytes"""
     assert [key for key in keys.split() if not any(total[key] for total in totals)] == []
 
 
@@ -117,4 +118,5 @@ def test_io_by_file():
 def test_io_by_function():
     rows = csv_rows("io", "--by", "function", scene("files"))
     assert one(rows, kind="file", function="add_footer")["write_bytes"] == "3"
-    assert [row["read_bytes"] for row in csv_rows("io", "--function", "load", "--sort", "read_bytes", scene("files"))] == ["40", "25"]
+    rows = csv_rows("io", "--function", "load", "--sort", "read_bytes", scene("files"))
+    assert [row["read_bytes"] for row in rows] == ["40", "25"]
