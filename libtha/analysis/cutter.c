@@ -82,7 +82,7 @@ static gboolean open_walks(ThaCutter *self)
     return self->to_end && self->to_cut;
 }
 
-gboolean tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exact)
+void tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exact)
 {
     cutter->slice = slice;
     cutter->serial++;
@@ -96,7 +96,6 @@ gboolean tha_cutter_begin(ThaCutter *cutter, const ThaSlice *slice, gboolean exa
         start_walk(cutter, cutter->to_cut);
         tha_event_walk_advance(cutter->to_end, slice->end);
     }
-    return cutter->exact;
 }
 
 static guint64 take_fraction(guint64 value, Fraction fraction)
@@ -212,4 +211,9 @@ const ThaSlice *tha_cutter_cut(ThaCutter *cutter, guint64 time)
     cutter->piece =
         (ThaSlice){cutter->piece.end, time, grown, slice->n_nodes, grown + slice->n_nodes, slice->n_tallies};
     return &cutter->piece;
+}
+
+guint64 tha_cutter_get_even_until(const ThaCutter *cutter)
+{
+    return cutter->exact ? tha_event_walk_get_next_change(cutter->to_cut) : G_MAXUINT64;
 }

@@ -142,3 +142,14 @@ void tha_event_walk_advance(ThaEventWalk *walk, guint64 time)
     }
     pass_time(self, time);
 }
+
+guint64 tha_event_walk_get_next_change(const ThaEventWalk *walk)
+{
+    const Walk *self = (const Walk *)walk;
+
+    if (!self->next)
+        return G_MAXUINT64;
+    if (self->next->tag == THA_EVENT_WAIT && tha_event_get_start(self->next) > self->now)
+        return tha_event_get_start(self->next);
+    return self->next->time;
+}

@@ -21,3 +21,5 @@ void tha_event_walk_free(ThaEventWalk *walk);
 /* Both only go forwards. Skipping need not measure. */
 void tha_event_walk_skip(ThaEventWalk *walk, guint64 time);
 void tha_event_walk_advance(ThaEventWalk *walk, guint64 time);
+/* Until this time, the one measure that grows now goes on growing. */
+guint64 tha_event_walk_get_next_change(const ThaEventWalk *walk);

@@ -132,22 +132,26 @@ static void end_portion(Dividing *self)
     extend_portion(self);
 }
 
-/* Lets a portion that starts inside a slice take up to `extra` more of the buckets that end there. */
-static void widen_portion(Dividing *self, const ThaSlice *slice, guint extra)
+/* Lets a portion that starts inside a slice take more of the buckets that end there. */
+static void widen_portion(Dividing *self, const ThaSlice *slice)
 {
-    for (; extra > 0 && self->end_bucket < self->n_buckets &&
-           tha_range_get_edge(self->range, self->end_bucket + 1, self->n_buckets) < slice->end;
-         extra--)
+    guint64 even_until = self->thread->n_samples ? 0 : tha_cutter_get_even_until(self->cutter);
+    guint end_bucket = self->end_bucket + (slice->n_nodes + slice->n_tallies) / ENTRIES_PER_BUCKET;
+
+    while (self->end_bucket < self->n_buckets) {
+        guint64 edge = tha_range_get_edge(self->range, self->end_bucket + 1, self->n_buckets);
+        if (edge >= slice->end || (edge >= even_until && self->end_bucket >= end_bucket))
+            return;
         extend_portion(self);
+    }
 }
 
 static void cut_slice(Dividing *self, const ThaSlice *recorded)
 {
     slice_sum_add(&self->slice, recorded);
     ThaSlice slice = slice_sum_take(&self->slice, recorded->start, recorded->end);
-    gboolean exact = tha_cutter_begin(self->cutter, &slice, slice.end - slice.start >= self->min_exact_length);
-    gboolean even = !exact && !self->thread->n_samples;
 
+    tha_cutter_begin(self->cutter, &slice, slice.end - slice.start >= self->min_exact_length);
     if (slice.start < self->range.from)
         tha_cutter_cut(self->cutter, self->range.from);
     while (self->bucket < self->n_buckets) {
@@ -155,7 +159,7 @@ static void cut_slice(Dividing *self, const ThaSlice *recorded)
         if (slice.end <= self->portion_end)
             break;
         end_portion(self);
-        widen_portion(self, &slice, even ? G_MAXUINT : (slice.n_nodes + slice.n_tallies) / ENTRIES_PER_BUCKET);
+        widen_portion(self, &slice);
     }
 }
 
