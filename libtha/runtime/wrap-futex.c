@@ -29,5 +29,8 @@ long syscall(long number, long word, long operation, long value, long timeout, l
 {
     if (number == SYS_futex)
         return futex(CALLER_SITE, word, operation, value, timeout, word2, value2);
+    /* libuv closes descriptors this way. */
+    if (number == SYS_close)
+        descriptors_forget((unsigned)word, (unsigned)word);
     return REAL(syscall)(number, word, operation, value, timeout, word2, value2);
 }

@@ -14,7 +14,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
@@ -114,18 +113,15 @@ class Bench:
             command = Command(command)
         argv = [str(argument) for argument in command.argv]
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
-        with open(directory.with_suffix(".out"), "wb") as output, tempfile.TemporaryFile() as errors:
-            start = time.perf_counter()
-            child = subprocess.Popen(
-                argv, cwd=directory, env=os.environ | command.env, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-            wall = time.perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(status)
-            if child.returncode:
-                errors.seek(0)
-                raise RuntimeError(f"{' '.join(argv)}: status {child.returncode}: {errors.read().decode(errors='replace')}")
-        return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, directory)
+        figures = self.scratch / "figures"
+        with open(directory.with_suffix(".out"), "wb") as output:
+            result = subprocess.run([self.compile(["measure.c"]), figures, *argv], cwd=directory,
+                                    env=os.environ | command.env, stdin=subprocess.DEVNULL, stdout=output,
+                                    stderr=subprocess.PIPE, errors="replace", check=False)  # fmt: skip
+        if result.returncode:
+            raise RuntimeError(f"{' '.join(argv)}: status {result.returncode}: {result.stderr}")
+        wall, cpu, memory = figures.read_text().split()
+        return Run(float(wall), float(cpu), int(memory), directory)
 
     def race(self, commands, rounds=None, pick=lambda runs: runs[0]):
         """Runs {name: command} in turn, several times over, so that noise falls on all alike.

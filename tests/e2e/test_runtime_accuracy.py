@@ -4,8 +4,8 @@ import re
 
 import pytest
 from support import one, record, run, table
-from support.profiles import (MS, assert_adds_up, assert_expected_waits, build, calls, functions, json_lines, paths,
-                              quiet, threads, whole)  # fmt: skip
+from support.profiles import (MS, assert_adds_up, assert_expected_waits, build, calls, functions, in_namespaces,
+                              json_lines, paths, quiet, threads, whole)  # fmt: skip
 
 FORTIFIED = ["-D_FORTIFY_SOURCE=2"]
 LARGE_FILES = ["-D_FILE_OFFSET_BITS=64"]
@@ -56,6 +56,23 @@ def test_waits_of_openmp(toolchain):
     recording = quiet(build("openmp.c", toolchain, "-fopenmp"), env={"OMP_WAIT_POLICY": "passive"})
     assert_expected_waits(recording, at_least=7)
     assert calls(recording.trace)["step"] == 1102
+    mutexes = [row for row in table("locks", recording.trace) if row["kind"] == "mutex" and row["contended"]]
+    assert sorted((row["acquisitions"], row["contended"]) for row in mutexes) == [(2, 1), (2, 1), (2, 1), (4, 1)]
+
+
+def test_thousands_of_short_waits():
+    recording = quiet(build("short-waits.c"))
+    rows, measured = table("prof", recording.trace), json_lines(recording)
+    metrics = {"pass_turn": "sem_wait", "pass_byte": "read_wait", "meet": "barrier_wait", "doze": "sleep"}
+    assert len(measured) == 8
+    for own in measured:
+        assert one(rows, thread=own["thread"], function=own["function"])[metrics[own["function"]]] > 0
+    for thread in 1, 2:
+        cpu, off = (sum(own[key] for own in measured if own["thread"] == thread) for key in ("cpu", "off"))
+        total = one(threads(recording.trace), thread=thread)
+        repeat = one(rows, thread=thread, function="repeat")
+        assert total["cpu"] == pytest.approx(cpu, rel=0.03)
+        assert repeat["wall_incl"] - repeat["cpu_incl"] == pytest.approx(off, rel=0.03)
 
 
 def test_times_hold_with_more_threads_than_cores():
@@ -104,8 +121,15 @@ def test_buffered_io_is_what_strace_sees(source, files):
     assert whole(trace)["io_bytes"] == sum(size for _, size in expected.values())
 
 
-def test_time_never_runs_backwards_between_cores():
-    recording = quiet(build("wanderer.c"), env={"THA_FOLD": 0})
+def without_steady_counter():
+    """A command prefix under which the kernel seems to trust no cycle counter."""
+    script = 'mount --bind /dev/null /sys/devices/system/clocksource/clocksource0/available_clocksource && exec "$0"'
+    return [*in_namespaces("--mount"), "sh", "-c", script]
+
+
+@pytest.mark.parametrize("prefix", [list, without_steady_counter], ids=["cycles", "kernel clock"])
+def test_time_never_runs_backwards_between_cores(prefix):
+    recording = quiet(*prefix(), build("wanderer.c"), env={"THA_FOLD": 0})
     moves = [row for row in table("calls", recording.trace) if row["function"] == "move_to"]
     assert len(moves) == 200
     for move, following in zip(moves, moves[1:]):

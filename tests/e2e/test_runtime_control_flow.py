@@ -14,6 +14,14 @@ def test_longjmp(toolchain, flags):
     assert_adds_up(trace)
 
 
+@pytest.mark.parametrize("way", ["setcontext", "builtin", "fault", "vfork"])
+@pytest.mark.parametrize("opt", ["-O0", "-O2"])
+def test_other_ways_to_leave_frames(way, opt):
+    tree = paths(quiet(build("odd-exits.c", opt=opt), way).trace)
+    assert tree["main;afterwards"] == 100
+    assert tree.keys() <= {"main", "main;afterwards", "main;outer", "main;outer;inner"}
+
+
 def test_exceptions(cxx_toolchain):
     trace = quiet(build("exceptions.cc", cxx_toolchain)).trace
     once_a_round = """

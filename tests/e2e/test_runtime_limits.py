@@ -4,8 +4,8 @@ import resource
 import shlex
 
 import pytest
-from support import record, run, table
-from support.profiles import assert_adds_up, build, calls, functions, notes, paths, quiet, whole
+from support import record, table
+from support.profiles import assert_adds_up, build, calls, functions, in_namespaces, notes, paths, quiet, threads, whole
 
 MB = 1 << 20
 
@@ -26,11 +26,9 @@ def test_many_threads_stay_apart_and_in_order(count, at_once):
     assert steps == {number: number % 7 + 1 for number in range(1, count + 1)}
 
 
-def in_namespaces(*options):
-    command = ["unshare", "--user", "--map-root-user", *options]
-    if run(*command, "true", status=None).returncode:
-        pytest.skip("user namespaces are not allowed here")
-    return command
+def test_threads_with_a_reused_id_stay_apart():
+    trace = quiet(*in_namespaces("--pid", "--fork", "--mount-proc"), build("reused-ids.c")).trace
+    assert {str(row["thread"]): row["calls"] for row in threads(trace) if row["tid"] == 100} == dict.fromkeys("12345", 1)
 
 
 def test_threads_that_libc_makes():

@@ -59,6 +59,12 @@ def test_only_a_plugin_is_instrumented():
     assert paths(trace) == {"run_plugin": 2, "run_plugin;alpha": 3000}
 
 
+def test_a_library_keeps_its_own_functions_of_c11_names():
+    library = build("own-c11.c", "gcc", "-shared", "-fPIC", link=False, output="libown.so")
+    program = build("own-c11.c", "gcc", "-DCALLER", *LIBRARY, library)
+    assert paths(quiet(program).trace) == {"main": 1, "main;mtx_lock": 1}
+
+
 def test_preloaded():
     assert paths(quiet(build("simple.c", link=False), env={"LD_PRELOAD": RUNTIME}).trace) == SIMPLE
 
@@ -68,6 +74,11 @@ def test_plugins_at_the_same_address_keep_their_names(toolchain):
     recording = quiet(build("plugin-host.c", toolchain, "-ldl"), alpha, omega, alpha)
     assert len(set(recording.stdout.split())) < 3, "an address is reused"
     assert calls(recording.trace) == {"main": 1, "run_plugin": 3, "alpha": 4000, "omega": 2000}
+
+
+def test_allocations_of_a_plugin():
+    trace = quiet(build("plugin-host.c", "gcc", "-ldl"), plugin("alpha"), env={"THA_ALLOC": 1}).trace
+    assert functions(trace)["run_plugin"]["alloc_bytes"] == 100
 
 
 def test_a_plugin_is_found_by_origin(tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import record, tha, traces_in
-from support.profiles import MS, assert_adds_up, build, calls, functions, paths, quiet, whole
+from support.profiles import MS, assert_adds_up, build, calls, functions, notes, paths, quiet, whole
 
 NOBODY = 65534
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
@@ -127,3 +127,4 @@ def test_the_programs_own_allocator(cxx_toolchain, count):
     assert (counts["allocate"], counts["operator new"]) == (2, 2000)
     assert paths(recording.trace)["allocate;malloc;take"] == 2000
     assert recording.stdout == plain.stdout
+    assert ("own malloc" in notes(recording.trace)) == bool(count)

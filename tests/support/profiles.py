@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from .compilers import compile_program
-from .processes import Recording, record
+from .processes import Recording, record, run
 from .reports import Row, csv_rows, one, report, table
 
 MS = 1_000_000
@@ -25,6 +25,14 @@ def quiet(*command: Any, **options: Any) -> Recording:
     recording = record(*command, **options)
     assert recording.stderr == ""
     return recording
+
+
+def in_namespaces(*options: str) -> list[str]:
+    """A command prefix that gives a program namespaces of its own; skips the test where that is refused."""
+    command = ["unshare", "--user", "--map-root-user", *options]
+    if run(*command, "true", status=None).returncode:
+        pytest.skip("user namespaces are not allowed here")
+    return command
 
 
 def _calls_by(key: str, rows: list[dict[str, str]]) -> Counter[str]:

@@ -90,7 +90,7 @@ NOINLINE void past_a_bystander()
 
 NOINLINE void loop_past_a_bystander()
 {
-    REPEAT(1000) {
+    REPEAT (1000) {
         try {
             bystander();
         } catch (int) {

@@ -1,5 +1,8 @@
 /* A plugin. WORK is the name of its function. */
+#include <stdlib.h>
 #include <unistd.h>
+
+static void *volatile block;
 
 static __attribute__((noinline)) void WORK(void)
 {
@@ -10,5 +13,6 @@ void run_plugin(int calls)
 {
     while (calls-- > 0)
         WORK();
+    free(block = malloc(100));
     usleep(10000);
 }
