@@ -4,25 +4,18 @@ if not lowdown.found()
   subdir_done()
 endif
 
+to_roff = find_program('to-roff')
 pages = run_command(
   'find', meson.current_source_dir(), '-maxdepth', '1', '-name', '*.[1-8].md', '-printf', '%f\\n',
   check: true,
 ).stdout().split()
 
 foreach page : pages
-  parts = page.split('.')
   custom_target(
     input: page,
     output: '@BASENAME@',
-    command: [
-      lowdown, '-s', '-tman', '--out-no-smarty',
-      '-m', 'title=' + parts[0].to_upper(),
-      '-m', 'section=' + parts[1],
-      '-m', 'source=tha ' + meson.project_version(),
-      '-m', 'volume=Thread Analyzer',
-      '-o', '@OUTPUT@', '@INPUT@',
-    ],
+    command: [to_roff, lowdown, meson.project_version(), '@INPUT@', '@OUTPUT@'],
     install: true,
-    install_dir: get_option('mandir') / 'man' + parts[1],
+    install_dir: get_option('mandir') / 'man' + page.split('.')[1],
   )
 endforeach

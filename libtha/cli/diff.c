@@ -6,7 +6,9 @@
 #include "chart/flame.h"
 #include "chart/picture.h"
 #include "cli/commands.h"
+#include "cli/pictures.h"
 #include "report/diff.h"
+#include "report/graph.h"
 
 /* 1 and 2 mean that there is nothing to read and that the call is wrong. */
 #define STATUS_REGRESSION 3
@@ -48,7 +50,7 @@ static gboolean write_picture(const ThaInvocation *invocation, const ThaDiff *di
     const GPtrArray *notes = tha_table_notes(diff->table);
     for (guint i = 0; i < notes->len; i++)
         tha_cli_say("note: %s", (const char *)notes->pdata[i]);
-    return tha_picture_save(chart, invocation->output, THA_PICTURE_WIDTH, 0, THA_THEME_LIGHT, error);
+    return tha_invocation_draw(invocation, chart, error);
 }
 
 static void judge(ThaInvocation *invocation, const ThaDiff *diff, double limit)
@@ -107,6 +109,7 @@ static const ThaOption options[] = {
     {"normalize", 0, "time|total|throughput=X:Y", "scale the second run to the first"},
     {"fail-over", 0, "PERCENT", "exit with 3 if the second run is worse by more"},
     {"output", 'o', "FILE", "write to this file; .svg, .png or .pdf is a flame graph"},
+    THA_PICTURE_OPTIONS,
     {0},
 };
 

@@ -66,6 +66,23 @@ static gboolean parse_look(const ThaInvocation *invocation, Look *look, GError *
            (!size || parse_size(size, look, error));
 }
 
+static gboolean save(const ThaInvocation *invocation, ThaChart *chart, Look look, GError **error)
+{
+    if (!tha_picture_save(chart, invocation->output, look.width, look.height, look.theme, error))
+        return FALSE;
+    if (tha_picture_is_cut(chart, look.width, look.height))
+        tha_cli_say(
+            "note: the picture ends before its last row; --thread and --hide leave out what you do not need");
+    return TRUE;
+}
+
+gboolean tha_invocation_draw(const ThaInvocation *invocation, ThaChart *chart, GError **error)
+{
+    Look look;
+
+    return parse_look(invocation, &look, error) && save(invocation, chart, look, error);
+}
+
 static gboolean draw(ThaInvocation *invocation, ChartFunc make_chart, GError **error)
 {
     Look look;
@@ -75,13 +92,8 @@ static gboolean draw(ThaInvocation *invocation, ChartFunc make_chart, GError **e
 
     g_autoptr(ThaTrace) trace = tha_invocation_load(invocation, invocation->arguments, error);
     g_autoptr(ThaChart) chart = trace ? make_chart(invocation, trace, error) : NULL;
-    if (!chart || !tha_chart_highlight(chart, &invocation->query, error))
+    if (!chart || !tha_chart_highlight(chart, &invocation->query, error) || !save(invocation, chart, look, error))
         return FALSE;
-    if (!tha_picture_save(chart, invocation->output, look.width, look.height, look.theme, error))
-        return FALSE;
-    if (tha_picture_is_cut(chart, look.width, look.height))
-        tha_cli_say(
-            "note: the picture ends before its last row; --thread and --hide leave out what you do not need");
     tha_cli_say_notes(trace);
     return TRUE;
 }

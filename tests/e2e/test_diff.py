@@ -123,8 +123,8 @@ def test_an_improvement_or_no_change_never_fails(base, slower):
 
 
 def test_picture(base, slower, tmp_path):
-    tha("diff", base.trace, slower.trace, "-o", "change.svg")
-    assert ElementTree.parse(tmp_path / "change.svg").getroot().tag.endswith("svg")
+    tha("diff", base.trace, slower.trace, "-o", "change.svg", "--size", "800x300")
+    assert ElementTree.parse(tmp_path / "change.svg").getroot().get("viewBox") == "0 0 800 300"
 
 
 @pytest.mark.parametrize(
