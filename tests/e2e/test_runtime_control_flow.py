@@ -43,7 +43,9 @@ def test_threads_that_exit_or_are_cancelled(toolchain, flags):
     waits = {"in_condition": "cond_wait", "in_read": "read_wait", "in_semaphore": "sem_wait"}
     expected = {"main": 1, "main;cancel": 3, "exiter": 1, "exiter;outer": 1, "exiter;outer;inner": 1}
     expected |= {"survivor": 1, "survivor;late_work": 1000}
-    assert paths(recording.trace) == expected | {name + tail: 1 for name in waits for tail in ("", ";clean_up")}
+    # clang sometimes inlines, and so instruments, the helper in <pthread.h> that calls a handler.
+    tree = {path.replace(";__pthread_cleanup_routine", ""): count for path, count in paths(recording.trace).items()}
+    assert tree == expected | {name + tail: 1 for name in waits for tail in ("", ";clean_up")}
     profile = functions(recording.trace)
     for name, metric in waits.items():
         assert profile[name][metric] > 100 * MS
