@@ -1,6 +1,7 @@
 #include "analysis/locks.h"
 
 #include "analysis/delays.h"
+#include "trace/numbers.h"
 
 /* A wait with an event stands for those without one if it is at most this many times their mean. */
 #define LIKE_UNSEEN 10
@@ -58,6 +59,20 @@ static void add_use(Listing *listing, Lock *lock, const ThaFunction *function, d
     }
 }
 
+/* A hold reaches its tally when it ends or, if it is folded, at each tick. This is the rest of one that never
+ * ended. */
+static guint64 measure_open_holds(const ThaThread *thread, const ThaTally *tally, ThaRange range)
+{
+    guint64 time = 0;
+
+    for (const ThaHeldLock *held = thread->state.held; held < thread->state.held + thread->state.n_held; held++) {
+        guint64 start = held->since && !tally->amount ? held->since : MAX(held->since, thread->clocked);
+        if (held->object == tally->object && held->context == tally->context)
+            time += tha_excess(MIN(thread->end, range.to), MAX(start, range.from));
+    }
+    return time;
+}
+
 static void add_holds(Listing *listing, const ThaBreakdown *breakdown)
 {
     const ThaBlocking *blocking = listing->blocking;
@@ -65,7 +80,13 @@ static void add_holds(Listing *listing, const ThaBreakdown *breakdown)
     const ThaTally *tallies = tha_breakdown_get_tallies(breakdown);
 
     for (const ThaTally *tally = tallies; tally < tallies + thread->n_tallies; tally++) {
-        if (tally->kind != THA_TALLY_HOLD || (tally->count == 0 && tally->wall == 0 && tally->amount == 0))
+        if (tally->kind != THA_TALLY_HOLD)
+            continue;
+
+        guint64 open = measure_open_holds(thread, &thread->tallies[tally - tallies], blocking->profile->range);
+        guint64 hold = tally->wall + tally->amount + open;
+
+        if (tally->count == 0 && hold == 0)
             continue;
 
         const ThaFunction *user = tha_namer_get_user(blocking->namer, thread, tally->context);
@@ -77,10 +98,10 @@ static void add_holds(Listing *listing, const ThaBreakdown *breakdown)
             get_lock(listing, tha_namer_get_lock(blocking->namer, thread->process, tally->object, tally->kind));
 
         lock->totals.acquisitions += tally->count;
-        lock->totals.hold += tally->wall + tally->amount;
-        lock->totals.max_hold = MAX(lock->totals.max_hold, tally->longest);
+        lock->totals.hold += hold;
+        lock->totals.max_hold = MAX(lock->totals.max_hold, MAX(tally->longest, open));
         lock->totals.hold_estimated |= tally->amount > 0;
-        add_use(listing, lock, user, tally->wall + tally->amount);
+        add_use(listing, lock, user, hold);
     }
 }
 
