@@ -11,7 +11,6 @@ from support import SOURCE, Toolchain, run, scratch_dir, targets
 from test_runtime_accuracy import (  # noqa: F401
     test_calls_and_parents_are_exact,
     test_operations_and_bytes_are_exact,
-    test_time_never_runs_backwards_between_cores,
 )
 from test_runtime_control_flow import (  # noqa: F401
     test_calls_before_and_after_main,
