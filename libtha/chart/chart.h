@@ -83,6 +83,7 @@ gboolean tha_chart_is_loading(const ThaChart *chart);
 
 /* ---- Items ---- */
 
+gboolean tha_item_equal(const ThaItem *a, const ThaItem *b);
 /* FALSE, with the kind THA_ITEM_NONE, if nothing is there. */
 gboolean tha_chart_item_at(ThaChart *chart, double x, double y, ThaItem *item);
 /* The item's box, if it is in the viewport. */

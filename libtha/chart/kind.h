@@ -76,4 +76,3 @@ double tha_chart_resolution(const ThaChart *chart);
 gboolean tha_chart_matches(ThaChart *chart, const ThaFunction *function);
 /* A function's colour, or while there is a search, whether it matches. */
 ThaColor tha_chart_function_color(ThaChart *chart, const ThaFunction *function, ThaColor usual);
-gboolean tha_item_equal(const ThaItem *a, const ThaItem *b);

@@ -16,7 +16,7 @@ from desktop import open_desktop  # noqa: E402
 from support import SOURCE, compile_program, record, run, scratch_dir  # noqa: E402
 from viewer import RIGHT, WHEEL_UP, open_viewer  # noqa: E402
 
-FOR_THE_MANUAL = {"viewer": "light", "timeline": "light", "blame": "light", "compare": "dark"}
+FOR_THE_MANUAL = {"viewer", "timeline", "blame"}
 THREAD = "thread 2 (philosopher)"
 # Nothing tells when the last frame is on the screen.
 PAINTING_TIME = 1.0
@@ -25,7 +25,9 @@ PAINTING_TIME = 1.0
 def tour(viewer, fixed):
     """Sets up each view in turn, and yields its name."""
     viewer.pane("Summary")
+    viewer.click(viewer.item(THREAD), RIGHT)
     yield "viewer"
+    viewer.click(viewer.item(THREAD), RIGHT)
     viewer.press("Show")
     viewer.pane("Blame")
     yield "blame"
@@ -61,8 +63,10 @@ def tour(viewer, fixed):
 
     viewer.press("Compare")
     viewer.choose_file("Compare with a Newer Run", fixed)
+    viewer.cell("Changes", "take_forks")
     viewer.press("Metric", role="combo box")
-    viewer.keys("Down", "Return")
+    time.sleep(PAINTING_TIME)
+    viewer.keys("Home", "Down", "Down", "Return")
     yield "compare"
     viewer.keys("F9")
     viewer.click(viewer.cell("Changes", "take_forks"), count=2)
@@ -75,10 +79,10 @@ def main():
     here = scratch_dir()
     trace, fixed = (Path(shutil.move(record(program, *options).trace, here)) for options in ([], ["--fixed"]))
     with open_desktop() as desktop:
-        for theme in ["light", "dark"]:
+        for theme in ["light", "dark"] if gallery else ["light"]:
             with open_viewer(desktop, trace.name, cwd=here, env={"ADW_DEBUG_COLOR_SCHEME": f"prefer-{theme}"}) as viewer:
                 for name in tour(viewer, fixed):
-                    if not gallery and FOR_THE_MANUAL.get(name) != theme:
+                    if not gallery and name not in FOR_THE_MANUAL:
                         continue
                     path = gallery / f"{theme}-{name}.png" if gallery else SOURCE / "man" / "images" / f"{name}.png"
                     path.parent.mkdir(exist_ok=True)

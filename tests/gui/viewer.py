@@ -22,7 +22,7 @@ class Viewer:
         self.log = log
         self.application = self.wait(lambda: Node.desktop(desktop.bus).children)[-1]
         self.window = self.wait(lambda: self.application.children)[0]
-        self._footer = self.find("label", within=self.find("status"))
+        self._footer = self.find("status").find_all("label")[0]
         self.wait(self._active_geometry)
 
     # ---- Waiting ----
@@ -57,7 +57,7 @@ class Viewer:
 
     def find(self, role: str, name: str | None = None, within: Node | None = None) -> Node:
         """The first such widget that has been given its room."""
-        return self.wait(lambda: next((node for node in (within or self.window).find_all(role, name) if node.box[3]), None))
+        return self.wait(lambda: next((node for node in (within or self.window).find_all(role, name) if node.box[2]), None))
 
     def pane(self, title: str) -> Node:
         """Once it is up to date."""

@@ -46,13 +46,6 @@ static void resize(ThaSpots *self, guint count)
     }
 }
 
-static gboolean is_selected(ThaChart *chart, const ThaItem *item)
-{
-    const ThaItem *selected = tha_chart_selected(chart);
-    return selected->kind == item->kind && selected->id == item->id && selected->thread == item->thread &&
-           selected->function == item->function;
-}
-
 static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
 {
     g_autofree char *name = tha_chart_tooltip(chart, item);
@@ -62,7 +55,7 @@ static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
     gtk_accessible_update_property(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                    GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
     gtk_accessible_update_state(GTK_ACCESSIBLE(spot->widget), GTK_ACCESSIBLE_STATE_SELECTED,
-                                is_selected(chart, item), -1);
+                                tha_item_equal(item, tha_chart_selected(chart)), -1);
 }
 
 /* Where there are too many items, the selected one stays, then those with no time, such as lanes, then the longest.
@@ -70,7 +63,7 @@ static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
 static guint64 rank_of(ThaChart *chart, const ThaItem *item, guint index)
 {
     guint64 weight = item->range.to ? g_bit_storage(item->range.to - item->range.from) : G_MAXUINT8 - 1;
-    return (is_selected(chart, item) ? G_MAXUINT8 : weight) << 32 | (guint32)(index * GOLDEN_RATIO);
+    return (tha_item_equal(item, tha_chart_selected(chart)) ? G_MAXUINT8 : weight) << 32 | (guint32)(index * GOLDEN_RATIO);
 }
 
 static int compare_ranks(gconstpointer a, gconstpointer b)

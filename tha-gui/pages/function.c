@@ -4,6 +4,7 @@
 #include "chart/histogram.h"
 #include "pages/pages.h"
 #include "pages/source.h"
+#include "report/transpose.h"
 #include "table/table-pane.h"
 
 #define SLOWEST_CALLS 100
@@ -48,6 +49,12 @@ static void add_figures(GtkWidget *box, const ThaTable *table)
     }
 }
 
+static ThaTable *as_list(ThaTable *table)
+{
+    g_autoptr(GArray) rows = tha_view_rows(table, &(ThaViewSpec){.sort_column = THA_VIEW_UNSORTED});
+    return tha_table_transpose(table, rows);
+}
+
 static void show(ThaPane *pane, const ThaWork *work, gpointer result)
 {
     ThaFunctionPane *self = THA_FUNCTION_PANE(pane);
@@ -57,7 +64,7 @@ static void show(ThaPane *pane, const ThaWork *work, gpointer result)
     add_figures(self->figures, detail->parts[THA_PART_OVERVIEW]);
     for (ThaFunctionPart part = 0; part < THA_PARTS; part++)
         if (self->tables[part])
-            tha_pane_feed(self->tables[part], work, tha_table_ref(detail->parts[part]));
+            tha_pane_feed(self->tables[part], work, part == THA_PART_OVERVIEW ? as_list(detail->parts[part]) : tha_table_ref(detail->parts[part]));
 }
 
 static void tha_function_pane_class_init(ThaFunctionPaneClass *class)
@@ -111,9 +118,7 @@ static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
     if (!scope.thread)
         gtk_stack_add_titled(stack, table_new(self, THA_PART_THREADS, "Threads That Run It"), NULL, "Threads");
     gtk_stack_add_titled(stack, tha_split_new(orientation, histogram, slowest, 0.5), NULL, "Durations");
-    GtkWidget *metrics = tha_report_pane_new(session, scope, "Every Metric", "metrics");
-    tha_pane_query(metrics)->merge_threads = !scope.thread;
-    gtk_stack_add_titled(stack, compact(metrics), NULL, "Metrics");
+    gtk_stack_add_titled(stack, table_new(self, THA_PART_OVERVIEW, "Every Metric"), NULL, "Metrics");
     gtk_stack_add_titled(stack, compact(tha_source_pane_new(session, scope)), NULL, "Source");
     return stack;
 }

@@ -119,6 +119,16 @@ static void allocate(GtkWidget *widget, G_GNUC_UNUSED int width, int height, G_G
         tha_widget_place(self->expander, expander_x, 0, 0, height);
 }
 
+/* In a comparison, the delta and the shares that follow it. */
+static gboolean is_increase(ThaTableLine *self, guint column)
+{
+    const ThaTable *table = self->listing->table;
+    if (!self->listing->style->compares)
+        return FALSE;
+    guint delta = tha_table_find_column(table, "delta", NULL);
+    return column >= delta && tha_table_share(table, self->row, delta) > 0;
+}
+
 static void draw_bar(ThaTableLine *self, GtkSnapshot *snapshot, const ThaListedColumn *column)
 {
     double share = tha_table_share(self->listing->table, self->row, column->index);
@@ -127,13 +137,11 @@ static void draw_bar(ThaTableLine *self, GtkSnapshot *snapshot, const ThaListedC
     float room = column->width - 2 * BAR_INSET;
     float length = roundf(room * MIN(fabs(share), 1));
     float height = gtk_widget_get_height(GTK_WIDGET(self)) - 2 * BAR_INSET;
-    const char *key = tha_table_column(self->listing->table, column->index)->key;
-    gboolean is_change = self->listing->style->compares && !g_str_equal(key, "base") && !g_str_equal(key, "new");
     graphene_rect_t bar = GRAPHENE_RECT_INIT(column->x + BAR_INSET, BAR_INSET, room, height);
     gtk_snapshot_append_color(snapshot, &track_colour, &bar);
     bar.size.width = length;
     if (length > 0)
-        gtk_snapshot_append_color(snapshot, is_change && share > 0 ? &increase_colour : &share_colour, &bar);
+        gtk_snapshot_append_color(snapshot, is_increase(self, column->index) ? &increase_colour : &share_colour, &bar);
 }
 
 static void draw(GtkWidget *widget, GtkSnapshot *snapshot)

@@ -145,6 +145,8 @@ static void activate_row(ThaTablePane *self)
         self->listing->style->link(self->listing->table, row, &link);
     else if (link.scope.function)
         link.kind = THA_LINK_FUNCTION;
+    else if (!link.scope.thread && !link.scope.process)
+        return;
     else if (!link.scope.thread || !link.range.to)
         link.kind = THA_LINK_FUNCTIONS;
     tha_session_follow_link(tha_pane_session(self), &link);
