@@ -28,7 +28,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 static gboolean parse_options(Options *options, char **argv, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"exec", 0, 0, G_OPTION_ARG_FILENAME, &options->executable, "Take function names from this program", "PROG"},
+        {"exec", 0, 0, G_OPTION_ARG_FILENAME, &options->executable, "Take function names from this program",
+         "PROG"},
         {"compare", 0, 0, G_OPTION_ARG_FILENAME, &options->compare, "Compare the trace with this newer run", "DIR"},
         {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->source_maps,
          "Look under NEW for sources that were under OLD", "OLD=NEW"},
@@ -71,6 +72,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         puts("tha-gui " THA_VERSION);
         return EXIT_SUCCESS;
     }
+    /* Charts are drawn with Cairo in any case. Where there is no GPU, as over ssh or VNC, OpenGL in software takes
+     * six times the CPU time for a frame. */
+    g_setenv("GSK_RENDERER", "cairo", FALSE);
     if (!gtk_init_check()) {
         fputs("tha-gui: cannot open a display; `tha summary` reads a trace without one\n", stderr);
         return EXIT_FAILURE;

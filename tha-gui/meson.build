@@ -32,6 +32,7 @@ tha_gui = executable(
   'pages/graphs.c',
   'pages/meter.c',
   'pages/source.c',
+  'pages/stacks.c',
   'pages/summary.c',
   'pages/tables.c',
   'pages/timeline.c',

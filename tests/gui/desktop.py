@@ -68,8 +68,6 @@ def open_desktop() -> Iterator[Desktop]:
             "GSETTINGS_BACKEND": "memory",
             "GIO_USE_VFS": "local",
             "ADW_DISABLE_PORTAL": "1",
-            # Xvfb has no GPU, and Cairo is quicker than OpenGL in software.
-            "GSK_RENDERER": "cairo",
             **{name: str(home) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")},
         }
         (home / "gtk-4.0").mkdir()

@@ -3,7 +3,7 @@
 import re
 
 from accessible import State
-from support import compile_program, record
+from support import compile_program, record, started, tha, traces_in, wait_until
 from team import BUSY, PATIENT, PROGRAM, THREADS
 from viewer import RIGHT, open_viewer
 
@@ -90,3 +90,13 @@ def test_compare_opens_a_row_in_both_runs(viewer, team):
     viewer.press("Swap the runs")
     viewer.wait(lambda: viewer.column("Changes", "Function")[:1] != ["polish"])
     assert int(viewer.copied("Changes")[-1]["delta"]) < -100e6
+
+
+def test_a_deadlock_is_named_while_the_program_hangs(desktop, tmp_path):
+    with started(compile_program("blocking/hangs.c"), "ring"):
+        wait_until(lambda: "deadlock" in tha("stacks", status=None).stdout.lower())
+        with open_viewer(desktop, *traces_in(tmp_path)) as viewer:
+            viewer.wait(lambda: "Deadlock of 3 threads" in viewer.labels(viewer.pane("Summary")))
+            viewer.press("Show")
+            viewer.wait(lambda: any(label.startswith("deadlock") for label in viewer.labels(viewer.pane("Stacks"))))
+            assert viewer.column("Stacks", "Function").count("take_second") == 3

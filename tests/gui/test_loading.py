@@ -52,7 +52,8 @@ def test_a_dropped_folder_is_loaded(desktop, team, tmp_path):
     folder = shutil.copytree(team, tmp_path / "a folder é")
     with open_viewer(desktop) as viewer:
         target = viewer.point(viewer.window, (0.9, 0.9))
-        with started(sys.executable, Path(__file__).parent / "drag_source.py", folder, env=desktop.env):
+        with started(sys.executable, Path(__file__).parent / "drag_source.py", folder,
+                     env=desktop.env | {"GSK_RENDERER": "cairo"}):
             viewer.expect(viewer.active_title, "Drag source")
             x, y = viewer.point(viewer.window, (0.05, 0.05))
             desktop.xdotool("mousemove", x, y, "mousedown", 1)

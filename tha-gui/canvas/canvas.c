@@ -154,7 +154,8 @@ static void tha_canvas_class_init(ThaCanvasClass *class)
     widget_class->query_tooltip = query_tooltip;
     gtk_widget_class_set_css_name(widget_class, "canvas");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_TREE);
-    changed_signal = g_signal_new("changed", THA_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    changed_signal =
+        g_signal_new("changed", THA_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void tha_canvas_init(ThaCanvas *self)

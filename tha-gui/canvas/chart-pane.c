@@ -36,8 +36,8 @@ static void save_as(gpointer pane, const char *path)
     ThaChartPane *self = pane;
     GtkWidget *canvas = GTK_WIDGET(self->canvas);
     g_autoptr(GError) error = NULL;
-    if (tha_picture_save(tha_chart_pane_chart(self), path, gtk_widget_get_width(canvas), gtk_widget_get_height(canvas),
-                         tha_current_theme(), &error))
+    if (tha_picture_save(tha_chart_pane_chart(self), path, gtk_widget_get_width(canvas),
+                         gtk_widget_get_height(canvas), tha_current_theme(), &error))
         tha_session_say(tha_pane_session(self), THA_MESSAGE_NEWS, "Saved the picture as %s.", path);
     else
         tha_session_say(tha_pane_session(self), THA_MESSAGE_ERROR, "%s", error->message);
@@ -73,7 +73,8 @@ static void tha_chart_pane_class_init(ThaChartPaneClass *class)
     for (guint i = 0; i < G_N_ELEMENTS(tools); i++)
         gtk_widget_class_install_action(widget_class, tools[i].action, NULL, act);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_s, GDK_CONTROL_MASK, "chart.save", NULL);
-    shown_signal = g_signal_new("shown", THA_TYPE_CHART_PANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    shown_signal =
+        g_signal_new("shown", THA_TYPE_CHART_PANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void tha_chart_pane_init(ThaChartPane *self)

@@ -114,8 +114,9 @@ static void start_drag(Gestures *self, GtkGestureDrag *gesture)
 {
     double x;
     gtk_gesture_drag_get_start_point(gesture, &x, NULL);
-    gboolean plain = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY &&
-                     !(gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture)) & GDK_SHIFT_MASK);
+    gboolean plain =
+        gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY &&
+        !(gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture)) & GDK_SHIFT_MASK);
     self->drag = plain && selects_ranges(self) ? DRAG_RANGE : DRAG_PAN;
     if (self->drag == DRAG_RANGE)
         self->drag_time = tha_chart_time_at(chart_of(self), x);
@@ -129,7 +130,8 @@ static ThaRange dragged_range(Gestures *self, GtkGestureDrag *gesture, double dx
     double x;
     gtk_gesture_drag_get_start_point(gesture, &x, NULL);
     guint64 time = tha_chart_time_at(chart_of(self), x + dx);
-    return time == self->drag_time ? (ThaRange){0} : (ThaRange){MIN(time, self->drag_time), MAX(time, self->drag_time)};
+    return time == self->drag_time ? (ThaRange){0}
+                                   : (ThaRange){MIN(time, self->drag_time), MAX(time, self->drag_time)};
 }
 
 static void dragged(Gestures *self, double dx, double dy, GtkGestureDrag *gesture)
@@ -269,6 +271,6 @@ void tha_gestures_attach(ThaCanvas *canvas, ThaPane *pane, const char *help)
     on(self, drag, "drag-end", G_CALLBACK(drag_ended));
     on(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll", G_CALLBACK(scrolled));
     on(self, on(self, gtk_gesture_zoom_new(), "begin", G_CALLBACK(pinch_began)), "scale-changed",
-           G_CALLBACK(pinched));
+       G_CALLBACK(pinched));
     on(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(key_pressed));
 }

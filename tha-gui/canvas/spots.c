@@ -63,7 +63,8 @@ static void describe(Spot *spot, ThaChart *chart, const ThaItem *item)
 static guint64 rank_of(ThaChart *chart, const ThaItem *item, guint index)
 {
     guint64 weight = item->range.to ? g_bit_storage(item->range.to - item->range.from) : G_MAXUINT8 - 1;
-    return (tha_item_equal(item, tha_chart_selected(chart)) ? G_MAXUINT8 : weight) << 32 | (guint32)(index * GOLDEN_RATIO);
+    return (tha_item_equal(item, tha_chart_selected(chart)) ? G_MAXUINT8 : weight) << 32 |
+           (guint32)(index * GOLDEN_RATIO);
 }
 
 static int compare_ranks(gconstpointer a, gconstpointer b)

@@ -48,8 +48,8 @@ static void responded(GtkFileChooser *chooser, int response, Question *question)
 static void present(GtkWindow *parent, const char *title, GFile *folder, const char *name, Question *question)
 {
     GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
-        title, parent, question->saving ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
-        NULL);
+        title, parent, question->saving ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+        NULL, NULL);
     gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), folder, NULL);
     if (question->saving)
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name);

@@ -123,7 +123,7 @@ void tha_pane_refresh(gpointer self)
     tha_job_start(&private->job, &kind, order_new(private), self);
     gtk_accessible_update_state(self, GTK_ACCESSIBLE_STATE_BUSY, TRUE, -1);
     if (!private->spinner_timer)
-        private->spinner_timer = g_timeout_add(SPINNER_DELAY_MS, start_spinner, self);
+    private->spinner_timer = g_timeout_add(SPINNER_DELAY_MS, start_spinner, self);
 }
 
 void tha_pane_feed(gpointer self, const ThaWork *work, gpointer result)

@@ -9,7 +9,12 @@ typedef struct {
     gboolean configuring;
 } ThaScrollablePrivate;
 
-enum { PROP_HADJUSTMENT = 1, PROP_VADJUSTMENT, PROP_HSCROLL_POLICY, PROP_VSCROLL_POLICY };
+enum {
+    PROP_HADJUSTMENT = 1,
+    PROP_VADJUSTMENT,
+    PROP_HSCROLL_POLICY,
+    PROP_VSCROLL_POLICY
+};
 
 G_DEFINE_ABSTRACT_TYPE_WITH_CODE(ThaScrollable, tha_scrollable, GTK_TYPE_WIDGET,
                                  G_ADD_PRIVATE(ThaScrollable) G_IMPLEMENT_INTERFACE(GTK_TYPE_SCROLLABLE, NULL))
@@ -24,7 +29,8 @@ void tha_scrollable_configure(gpointer self, GtkOrientation orientation, double 
 {
     ThaScrollablePrivate *private = tha_scrollable_get_instance_private(self);
     private->configuring = TRUE;
-    gtk_adjustment_configure(private->adjustments[orientation], offset, 0, MAX(total, page), STEP, page * 0.9, page);
+    gtk_adjustment_configure(private->adjustments[orientation], offset, 0, MAX(total, page), STEP, page * 0.9,
+                             page);
     private->configuring = FALSE;
 }
 

@@ -43,7 +43,15 @@ struct _ThaSession {
     guint follow_timer;
 };
 
-enum { LOADED, CHANGED, COMPARED, STATUS, MESSAGE, LINK, SIGNALS };
+enum {
+    LOADED,
+    CHANGED,
+    COMPARED,
+    STATUS,
+    MESSAGE,
+    LINK,
+    SIGNALS
+};
 static guint signals[SIGNALS];
 
 G_DEFINE_FINAL_TYPE(ThaSession, tha_session, G_TYPE_OBJECT)
@@ -146,8 +154,10 @@ static void adopt(ThaSession *self, Load *load)
             g_clear_handle_id(&self->follow_timer, g_source_remove);
         g_signal_emit(self, signals[CHANGED], 0);
     }
-    static const char *const verbs[] = {
-        [LOAD_NEW] = "Loaded", [LOAD_AGAIN] = "Reloaded", [LOAD_FOLLOWING] = "Followed", [LOAD_OTHER] = "Comparing with"};
+    static const char *const verbs[] = {[LOAD_NEW] = "Loaded",
+                                        [LOAD_AGAIN] = "Reloaded",
+                                        [LOAD_FOLLOWING] = "Followed",
+                                        [LOAD_OTHER] = "Comparing with"};
     announce(self, verbs[load->purpose], trace);
 }
 

@@ -21,11 +21,11 @@ typedef enum {
 } ThaMessageKind;
 
 typedef enum {
-    THA_LINK_FUNCTION,   /* the detail of the scope's function */
-    THA_LINK_FUNCTIONS,  /* the prof table of the scope's functions */
-    THA_LINK_TIMELINE,   /* the scope's thread, during `range` */
-    THA_LINK_REPORT,     /* the page of `report` */
-    THA_LINK_BOTH_RUNS,  /* the details of `scope` and `other` side by side; a run without it has no trace */
+    THA_LINK_FUNCTION,  /* the detail of the scope's function */
+    THA_LINK_FUNCTIONS, /* the prof table of the scope's functions */
+    THA_LINK_TIMELINE,  /* the scope's thread, during `range` */
+    THA_LINK_REPORT,    /* the page of `report` */
+    THA_LINK_BOTH_RUNS, /* the details of `scope` and `other` side by side; a run without it has no trace */
 } ThaLinkKind;
 
 typedef struct {

@@ -16,7 +16,8 @@ GtkWidget *tha_widget_find(GtkWidget *root, gboolean (*test)(GtkWidget *widget))
     for (GtkWidget *widget = root; widget; widget = g_queue_pop_head(&pending)) {
         if (test(widget))
             return widget;
-        for (GtkWidget *child = gtk_widget_get_last_child(widget); child; child = gtk_widget_get_prev_sibling(child))
+        for (GtkWidget *child = gtk_widget_get_last_child(widget); child;
+             child = gtk_widget_get_prev_sibling(child))
             if (gtk_widget_get_visible(child) && gtk_widget_get_child_visible(child))
                 g_queue_push_head(&pending, child);
     }
@@ -101,8 +102,8 @@ void tha_box_clear(GtkWidget *box)
 
 GtkWidget *tha_label_new(const char *text, const char *style)
 {
-    return styled(g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL),
-                  style);
+    return styled(
+        g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL), style);
 }
 
 GtkWidget *tha_paragraph_new(const char *text, const char *style)
@@ -147,8 +148,8 @@ GtkWidget *tha_split_new(GtkOrientation orientation, GtkWidget *first, GtkWidget
 
 GtkWidget *tha_icon_button_new(const char *icon, const char *name, const char *action)
 {
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "action-name", action,
-                                     "valign", GTK_ALIGN_CENTER, "focus-on-click", FALSE, NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "action-name",
+                                     action, "valign", GTK_ALIGN_CENTER, "focus-on-click", FALSE, NULL);
     tha_widget_set_name(button, name);
     return styled(button, "flat");
 }

@@ -5,7 +5,12 @@
 #include "report/diff.h"
 #include "table/table-pane.h"
 
-enum { SCALE_NONE, SCALE_TIME, SCALE_TOTAL, SCALE_THROUGHPUT };
+enum {
+    SCALE_NONE,
+    SCALE_TIME,
+    SCALE_TOTAL,
+    SCALE_THROUGHPUT
+};
 
 typedef struct {
     GtkWidget *table, *flame, *by, *metric, *lock_metric, *scale, *work;
@@ -31,7 +36,8 @@ static gpointer compute_flame(const ThaWork *work, GError **error)
 
 static ThaScope scope_of_part(const ThaComparedPart *part, const ThaTrace *trace)
 {
-    return part->name ? (ThaScope){.trace = trace, .thread = part->thread, .function = part->function} : (ThaScope){0};
+    return part->name ? (ThaScope){.trace = trace, .thread = part->thread, .function = part->function}
+                      : (ThaScope){0};
 }
 
 static void link_to_both(const ThaTable *table, guint row, ThaLink *link)
@@ -100,11 +106,14 @@ static GtkWidget *runs_label_new(ThaSession *session)
 
 static GtkWidget *controls_new(Compare *self, ThaSession *session, GtkWidget *page)
 {
-    self->by = tha_drop_down_new("Compare by", (const char *[]){"By function", "By thread", "By module", "By lock", NULL});
+    self->by =
+        tha_drop_down_new("Compare by", (const char *[]){"By function", "By thread", "By module", "By lock", NULL});
     self->metric = tha_metric_drop_down_new("cpu");
-    self->lock_metric = tha_drop_down_new("Lock metric", (const char *[]){"Wait", "Hold", "Acquisitions", "Contended", NULL});
-    self->scale = tha_drop_down_new("Scale the new run", (const char *[]){"Not scaled", "Scaled by elapsed time",
-                                                                          "Scaled by total", "Scaled by work done", NULL});
+    self->lock_metric =
+        tha_drop_down_new("Lock metric", (const char *[]){"Wait", "Hold", "Acquisitions", "Contended", NULL});
+    self->scale =
+        tha_drop_down_new("Scale the new run", (const char *[]){"Not scaled", "Scaled by elapsed time",
+                                                                "Scaled by total", "Scaled by work done", NULL});
     self->work = g_object_new(GTK_TYPE_ENTRY, "text", "1:1", "max-width-chars", 12, "tooltip-text",
                               "The work that each run did, as BASE:NEW", NULL);
     tha_widget_set_name(self->work, "Work done");
@@ -129,7 +138,10 @@ GtkWidget *tha_compare_page_new(ThaSession *session, ThaScope scope)
     Compare *self = g_new0(Compare, 1);
     g_object_set_data_full(G_OBJECT(page), "compare", self, g_free);
     self->table = tha_table_pane_new(session, scope, "Changes", compute_table, NULL);
-    static const ThaTableStyle style = {.link = link_to_both, .help = "Double click a row to see its detail in both runs.", .compares = TRUE};
+    static const ThaTableStyle style = {.link = link_to_both,
+                                        .help = "Double click a row to see its detail in both runs.",
+                                        .compares = TRUE,
+                                        .notes_first = TRUE};
     tha_table_pane_set_style(self->table, &style);
     self->flame = tha_chart_pane_new(session, scope, &flame_kind);
     gtk_box_append(GTK_BOX(page), controls_new(self, session, page));

@@ -64,7 +64,9 @@ static void show(ThaPane *pane, const ThaWork *work, gpointer result)
     add_figures(self->figures, detail->parts[THA_PART_OVERVIEW]);
     for (ThaFunctionPart part = 0; part < THA_PARTS; part++)
         if (self->tables[part])
-            tha_pane_feed(self->tables[part], work, part == THA_PART_OVERVIEW ? as_list(detail->parts[part]) : tha_table_ref(detail->parts[part]));
+            tha_pane_feed(self->tables[part], work,
+                          part == THA_PART_OVERVIEW ? as_list(detail->parts[part])
+                                                    : tha_table_ref(detail->parts[part]));
 }
 
 static void tha_function_pane_class_init(ThaFunctionPaneClass *class)
@@ -107,12 +109,14 @@ static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
     ThaScope scope = tha_pane_scope(self);
     GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_kind));
     GtkWidget *slowest = table_new(self, THA_PART_SLOWEST, "Slowest Calls");
-    static const ThaTableStyle slowest_style = {.link = link_to_timeline, .help = "Double click a call to see it on the timeline."};
+    static const ThaTableStyle slowest_style = {.link = link_to_timeline,
+                                                .help = "Double click a call to see it on the timeline."};
     tha_table_pane_set_style(slowest, &slowest_style);
     GtkWidget *calls = tha_split_new(orientation, table_new(self, THA_PART_CALLERS, "Callers"),
                                      table_new(self, THA_PART_CALLEES, "Callees"), 0.5);
 
-    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "vhomogeneous", FALSE, "hhomogeneous", FALSE, NULL);
+    GtkStack *stack =
+        g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "vhomogeneous", FALSE, "hhomogeneous", FALSE, NULL);
     gtk_stack_add_titled(stack, calls, NULL, "Calls");
     gtk_stack_add_titled(stack, table_new(self, THA_PART_STACKS, "Stacks That Reach It"), NULL, "Stacks");
     if (!scope.thread)

@@ -40,7 +40,8 @@ GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost 
 {
     GtkWidget *bar = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height", BAR_HEIGHT,
                                   "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, NULL);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(bar), draw, g_memdup2(&(Bar){share, state}, sizeof(Bar)), g_free);
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(bar), draw, g_memdup2(&(Bar){share, state}, sizeof(Bar)),
+                                   g_free);
     tha_connect(adw_style_manager_get_default(), "notify::dark", gtk_widget_queue_draw, bar);
 
     g_autofree char *label = tha_text_safe(name);

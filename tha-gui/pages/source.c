@@ -65,13 +65,15 @@ static void show(ThaPane *pane, G_GNUC_UNUSED const ThaWork *work, gpointer resu
     g_autofree char *place = g_strdup_printf("%s:%d", source->file, source->line);
     if (!g_str_equal(place, gtk_label_get_text(GTK_LABEL(self->place)))) {
         gtk_label_set_text(GTK_LABEL(self->place), place);
-        gtk_source_buffer_set_language(self->buffer, gtk_source_language_manager_guess_language(
-                                                         gtk_source_language_manager_get_default(), source->file, NULL));
+        gtk_source_buffer_set_language(
+            self->buffer, gtk_source_language_manager_guess_language(gtk_source_language_manager_get_default(),
+                                                                     source->file, NULL));
         gtk_text_buffer_set_text(buffer, source->text, -1);
         GtkTextIter start;
         gtk_text_buffer_get_iter_at_line(buffer, &start, MAX(source->line - 1, 0));
         gtk_text_buffer_place_cursor(buffer, &start);
-        gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), gtk_text_buffer_get_insert(buffer), 0, TRUE, 0, 0.15);
+        gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), gtk_text_buffer_get_insert(buffer), 0, TRUE, 0,
+                                     0.15);
     }
     source_free(source);
 }
@@ -79,8 +81,8 @@ static void show(ThaPane *pane, G_GNUC_UNUSED const ThaWork *work, gpointer resu
 static void follow_theme(ThaSourcePane *self)
 {
     const char *name = tha_current_theme() == THA_THEME_DARK ? "Adwaita-dark" : "Adwaita";
-    gtk_source_buffer_set_style_scheme(
-        self->buffer, gtk_source_style_scheme_manager_get_scheme(gtk_source_style_scheme_manager_get_default(), name));
+    gtk_source_buffer_set_style_scheme(self->buffer, gtk_source_style_scheme_manager_get_scheme(
+                                                         gtk_source_style_scheme_manager_get_default(), name));
 }
 
 static void tha_source_pane_class_init(ThaSourcePaneClass *class)

@@ -4,6 +4,8 @@
 #include "pages/pages.h"
 #include "report/text.h"
 
+#define MOST_NOTES 20
+
 #define THA_TYPE_SUMMARY_PANE (tha_summary_pane_get_type())
 G_DECLARE_FINAL_TYPE(ThaSummaryPane, tha_summary_pane, THA, SUMMARY_PANE, ThaPane)
 
@@ -72,7 +74,8 @@ static void show_findings(ThaSummaryPane *self)
         add_card(self, "healthy", "No findings", "No lock, barrier or serial stretch holds the program up.", NULL);
     if (summary->overhead)
         add_card(self, "note", "Tracing overhead", summary->overhead, &summary->overhead_link);
-    for (const char *const *note = summary->profile->trace->notes; *note; note++)
+    const char *const *notes = summary->profile->trace->notes;
+    for (const char *const *note = notes; *note && note < notes + MOST_NOTES; note++)
         add_card(self, "note", "About this trace", *note, NULL);
 }
 
@@ -89,8 +92,8 @@ static void show_meters(ThaSummaryPane *self)
     const ThaSummary *summary = self->summary;
     for (guint i = 0; i < summary->states->len; i++) {
         const ThaSummaryState *state = &g_array_index(summary->states, ThaSummaryState, i);
-        GtkWidget *meter = tha_meter_new(state->metric->title, tha_value_integer((gint64)state->time), state->share,
-                                         state->cost);
+        GtkWidget *meter =
+            tha_meter_new(state->metric->title, tha_value_integer((gint64)state->time), state->share, state->cost);
         gtk_widget_set_tooltip_text(meter, state->metric->help);
         gtk_box_append(GTK_BOX(self->states), meter);
     }
@@ -100,8 +103,9 @@ static void show_meters(ThaSummaryPane *self)
         const ThaSummaryFunction *top = &g_array_index(summary->functions, ThaSummaryFunction, i);
         ThaSubject subject = tha_subject_of(summary->profile, top->own, NULL);
         gtk_list_box_append(GTK_LIST_BOX(self->functions),
-                            tha_meter_new(top->function->name, tha_metric_get(tha_metric_find("cpu", NULL), &subject),
-                                          top->share, THA_COST_CPU));
+                            tha_meter_new(top->function->name,
+                                          tha_metric_get(tha_metric_find("cpu", NULL), &subject), top->share,
+                                          THA_COST_CPU));
     }
 }
 
@@ -113,10 +117,10 @@ static void show(ThaPane *pane, const ThaWork *work, gpointer result)
     g_clear_pointer(&self->summary, tha_summary_free);
     self->summary = result;
 
-    g_autofree char *sentence = g_strdup_printf(
-        "%s %s, and used %s of %u %s on average.", work->trace->name, self->summary->headline,
-        tha_format(THA_UNIT_NUMBER, self->summary->cores_used).text, self->summary->cores,
-        self->summary->cores == 1 ? "core" : "cores");
+    g_autofree char *sentence =
+        g_strdup_printf("%s %s, and used %s of %u %s on average.", work->trace->name, self->summary->headline,
+                        tha_format(THA_UNIT_NUMBER, self->summary->cores_used).text, self->summary->cores,
+                        self->summary->cores == 1 ? "core" : "cores");
     g_autofree char *headline = tha_text_safe(sentence);
     gtk_label_set_text(GTK_LABEL(self->headline), headline);
     show_findings(self);
@@ -151,10 +155,12 @@ static void tha_summary_pane_init(ThaSummaryPane *self)
     tha_widget_set_name(self->functions, "Top functions");
     tha_connect(self->functions, "row-activated", function_activated, self);
 
-    GtkWidget *meters = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 32, "meters", section_new("Time by state", self->states),
-                                    section_new("Top functions by CPU", self->functions), NULL);
+    GtkWidget *meters =
+        tha_box_new(GTK_ORIENTATION_HORIZONTAL, 32, "meters", section_new("Time by state", self->states),
+                    section_new("Top functions by CPU", self->functions), NULL);
     gtk_box_set_homogeneous(GTK_BOX(meters), TRUE);
-    GtkWidget *sections = tha_box_new(GTK_ORIENTATION_VERTICAL, 16, "summary", section_new("Findings", self->findings), meters, NULL);
+    GtkWidget *sections =
+        tha_box_new(GTK_ORIENTATION_VERTICAL, 16, "summary", section_new("Findings", self->findings), meters, NULL);
     tha_pane_set_content(self, tha_scrolled_new(sections, GTK_POLICY_NEVER));
 }
 

@@ -48,7 +48,9 @@ static void link_to_blame(const ThaTable *table, guint row, ThaLink *link)
 GtkWidget *tha_locks_page_new(ThaSession *session, ThaScope scope)
 {
     GtkWidget *page = tha_report_pane_new(session, scope, "Locks", "locks");
-    static const ThaTableStyle style = {.link = link_to_blame, .help = "Double click a lock to see who held it. Right click leads to its longest wait and its function."};
+    static const ThaTableStyle style = {
+        .link = link_to_blame,
+        .help = "Double click a lock to see who held it. Right click leads to its longest wait and its function."};
     tha_table_pane_set_style(page, &style);
     return page;
 }
@@ -69,7 +71,8 @@ static void show_every_lock(GtkWidget *page)
 GtkWidget *tha_blame_page_new(ThaSession *session, ThaScope scope)
 {
     GtkWidget *page = tha_report_pane_new(session, scope, "Blame", "blame");
-    tha_add_option_control(page, "Rows", "by", (const char *[]){"By function", "By thread", "By what the holder ran", NULL},
+    tha_add_option_control(page, "Rows", "by",
+                           (const char *[]){"By function", "By thread", "By what the holder ran", NULL},
                            (const char *[]){"thread", "running", NULL});
     GtkWidget *chip = tha_chip_new("Show every lock");
     g_object_set_data(G_OBJECT(page), "lock-chip", chip);
@@ -84,13 +87,6 @@ GtkWidget *tha_path_page_new(ThaSession *session, ThaScope scope)
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Show on Timeline", "action-name", "win.trace-path",
                                      "tooltip-text", "Draw the path and its hand-overs on the timeline", NULL);
     tha_pane_add_control(page, button);
-    return page;
-}
-
-GtkWidget *tha_stacks_page_new(ThaSession *session, ThaScope scope)
-{
-    GtkWidget *page = tha_report_pane_new(session, scope, "Stacks", "stacks");
-    tha_pane_ignore_range(page);
     return page;
 }
 

@@ -82,8 +82,9 @@ GtkWidget *tha_timeline_page_new(ThaSession *session, ThaScope scope)
 {
     static const ThaChartKind kind = {
         .title = "Timeline",
-        .help = "Drag to select a range for every view. Ctrl+scroll zooms, Shift+drag pans, and right click opens a "
-                "lane.",
+        .help =
+            "Drag to select a range for every view. Ctrl+scroll zooms, Shift+drag pans, and right click opens a "
+            "lane.",
         .compute = compute,
         .searches = TRUE,
     };

@@ -30,7 +30,8 @@ void tha_table_prefs_clear(ThaTablePrefs *prefs)
 void tha_table_prefs_cycle_sort(ThaTablePrefs *prefs, const ThaColumn *column)
 {
     const char *key = g_intern_string(column->key);
-    gboolean natural = column->unit != THA_UNIT_TEXT && column->unit != THA_UNIT_ID && column->unit != THA_UNIT_INSTANT;
+    gboolean natural =
+        column->unit != THA_UNIT_TEXT && column->unit != THA_UNIT_ID && column->unit != THA_UNIT_INSTANT;
     if (prefs->sort_key != key) {
         prefs->sort_key = key;
         prefs->descending = natural;
@@ -90,8 +91,8 @@ void tha_arrange(ThaJob *job, ThaTable *table, const ThaTablePrefs *prefs, const
     self->style = listing->style;
     self->done = done;
     const GByteArray *collapsed = listing->collapsed;
-    self->collapsed =
-        g_byte_array_new_take(collapsed->len == flags ? g_memdup2(collapsed->data, flags) : g_malloc0(flags), flags);
+    self->collapsed = g_byte_array_new_take(
+        collapsed->len == flags ? g_memdup2(collapsed->data, flags) : g_malloc0(flags), flags);
     self->spec = (ThaViewSpec){
         .sort_column = prefs->sort_key ? tha_table_find_column(table, prefs->sort_key, NULL) : THA_VIEW_UNSORTED,
         .descending = prefs->descending,

@@ -69,6 +69,7 @@ void tha_export_copy(ThaJob *job, ThaSession *session, const ThaListing *listing
 void tha_export_save(ThaJob *job, ThaSession *session, const ThaListing *listing, const char *path)
 {
     Export *export = g_new(Export, 1);
-    *export = (Export){tha_table_ref(listing->table), g_array_ref(listing->rows), NULL, THA_FORMAT_CSV, g_strdup(path)};
+    *export =
+        (Export){tha_table_ref(listing->table), g_array_ref(listing->rows), NULL, THA_FORMAT_CSV, g_strdup(path)};
     tha_job_start(job, &export_kind, export, session);
 }

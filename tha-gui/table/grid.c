@@ -27,7 +27,12 @@ struct _ThaGrid {
     int dragged_from;
 };
 
-enum { ACTIVATE, TOGGLE, MENU, SIGNALS };
+enum {
+    ACTIVATE,
+    TOGGLE,
+    MENU,
+    SIGNALS
+};
 static guint signals[SIGNALS];
 
 G_DEFINE_FINAL_TYPE(ThaGrid, tha_grid, THA_TYPE_SCROLLABLE)
@@ -92,8 +97,8 @@ static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int
         top = MIN(MAX(top, (self->cursor + 1) * step - page), self->cursor * step);
     self->reveal_cursor = FALSE;
     tha_scrollable_configure(self, GTK_ORIENTATION_VERTICAL, top, page, count * step);
-    tha_scrollable_configure(self, GTK_ORIENTATION_HORIZONTAL, tha_scrollable_offset(self, GTK_ORIENTATION_HORIZONTAL),
-                             width, self->total_width);
+    tha_scrollable_configure(self, GTK_ORIENTATION_HORIZONTAL,
+                             tha_scrollable_offset(self, GTK_ORIENTATION_HORIZONTAL), width, self->total_width);
 
     top = tha_scrollable_offset(self, GTK_ORIENTATION_VERTICAL);
     double left = -tha_scrollable_offset(self, GTK_ORIENTATION_HORIZONTAL);
@@ -324,8 +329,8 @@ static void tha_grid_class_init(ThaGridClass *class)
     GType type = THA_TYPE_GRID;
     signals[ACTIVATE] = g_signal_new("activate", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     signals[TOGGLE] = g_signal_new("toggle", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-    signals[MENU] = g_signal_new("menu", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_DOUBLE,
-                                 G_TYPE_DOUBLE);
+    signals[MENU] = g_signal_new("menu", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                                 G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 }
 
 static void tha_grid_init(ThaGrid *self)

@@ -61,8 +61,8 @@ void tha_table_header_update(GtkWidget *header)
 static GtkWidget *cell_new(void)
 {
     return g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", 0, "text-overflow",
-                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "wrap-mode", PANGO_WRAP_CHAR, "can-target", FALSE,
-                        "accessible-role", GTK_ACCESSIBLE_ROLE_GRID_CELL, NULL);
+                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "wrap-mode", PANGO_WRAP_CHAR, "can-target",
+                        FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_GRID_CELL, NULL);
 }
 
 static void show_cell(ThaTableLine *self, GtkWidget *cell, guint column)
@@ -74,7 +74,8 @@ static void show_cell(ThaTableLine *self, GtkWidget *cell, guint column)
     gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), unit == THA_UNIT_TEXT ? 0 : 1);
     tha_widget_set_name(cell, text);
     tha_widget_set_style(cell, "zero",
-                         unit != THA_UNIT_TEXT && tha_value_number(tha_table_get(table, self->row, column), unit) == 0);
+                         unit != THA_UNIT_TEXT &&
+                             tha_value_number(tha_table_get(table, self->row, column), unit) == 0);
 }
 
 void tha_table_line_show(GtkWidget *line, guint position)
@@ -83,9 +84,11 @@ void tha_table_line_show(GtkWidget *line, guint position)
     const ThaListing *listing = self->listing;
     guint row = self->row = tha_listing_row(listing, position);
     if (listing->style->separates) {
-        tha_widget_set_style(line, "entry", tha_table_row(listing->table, row).depth == 0);
-        tha_widget_set_style(line, "block-start",
-                             position > 0 && listing->style->separates(listing->table, tha_listing_row(listing, position - 1), row));
+        tha_widget_set_style(line, "entry",
+                             tha_table_is_tree(listing->table) && tha_table_row(listing->table, row).depth == 0);
+        tha_widget_set_style(
+            line, "block-start",
+            position > 0 && listing->style->separates(listing->table, tha_listing_row(listing, position - 1), row));
     }
     match_columns(self, cell_new);
     for (guint i = 0; i < self->cells->len; i++)
@@ -111,7 +114,12 @@ static void allocate(GtkWidget *widget, G_GNUC_UNUSED int width, int height, G_G
         int padding = self->expander ? THA_CELL_PADDING : 0;
         int indent = self->expander ? tha_listing_indent(self->listing, self->row, column->index) : 0;
         int x = column->x + padding + indent;
-        tha_widget_place(self->cells->pdata[i], x, 0, column->width - 2 * padding - indent, height);
+        /* With room for more than one line, an inscription that is cut moves up. */
+        int own_height = height;
+        if (self->expander)
+            gtk_widget_measure(self->cells->pdata[i], GTK_ORIENTATION_VERTICAL, -1, &own_height, NULL, NULL, NULL);
+        tha_widget_place(self->cells->pdata[i], x, floor((height - own_height) / 2.0),
+                         column->width - 2 * padding - indent, own_height);
         if (indent > 0)
             expander_x = x - THA_EXPANDER_WIDTH;
     }
@@ -141,7 +149,8 @@ static void draw_bar(ThaTableLine *self, GtkSnapshot *snapshot, const ThaListedC
     gtk_snapshot_append_color(snapshot, &track_colour, &bar);
     bar.size.width = length;
     if (length > 0)
-        gtk_snapshot_append_color(snapshot, is_increase(self, column->index) ? &increase_colour : &share_colour, &bar);
+        gtk_snapshot_append_color(snapshot, is_increase(self, column->index) ? &increase_colour : &share_colour,
+                                  &bar);
 }
 
 static void draw(GtkWidget *widget, GtkSnapshot *snapshot)

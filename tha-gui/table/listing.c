@@ -43,7 +43,8 @@ char *tha_listing_text(const ThaListing *listing, guint row, guint column)
     ThaUnit unit = tha_table_column(listing->table, column)->unit;
     GString *text = g_string_new(NULL);
     tha_value_append(text, tha_table_get(listing->table, row, column), unit);
-    double share = listing->percentages && unit != THA_UNIT_PERCENT ? tha_table_share(listing->table, row, column) : NAN;
+    double share =
+        listing->percentages && unit != THA_UNIT_PERCENT ? tha_table_share(listing->table, row, column) : NAN;
     if (!isnan(share) && share != 0)
         g_string_append_printf(text, " (%s)", tha_format(THA_UNIT_PERCENT, 100 * share).text);
     return g_string_free(text, FALSE);
@@ -109,7 +110,8 @@ static int natural_width(const ThaListing *listing, PangoLayout *layout, guint i
 
 static int dragged_width(const ThaListing *listing, const ThaListedColumn *column)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(listing->widths, tha_table_column(listing->table, column->index)->key));
+    return GPOINTER_TO_INT(
+        g_hash_table_lookup(listing->widths, tha_table_column(listing->table, column->index)->key));
 }
 
 /* Long names give way so that the numbers stay in sight. Returns the room that is left. */

@@ -23,10 +23,11 @@ typedef struct {
     const char *help; /* says so, in the footer */
     /* Moves rows after sorting, on a worker. */
     void (*reorder)(const ThaTable *table, GArray *rows);
-    /* Whether to rule a line between two listed rows. The roots of such a table are bold. */
+    /* Whether to rule a line between two listed rows. If the table is a tree, its roots are then bold. */
     gboolean (*separates)(const ThaTable *table, guint above, guint below);
-    /* Its rows are changes from one run to another. An increase gets a colour of its own, and the notes come first. */
+    /* Its rows are changes from one run to another. An increase gets a colour of its own. */
     gboolean compares;
+    gboolean notes_first;
 } ThaTableStyle;
 
 typedef struct {

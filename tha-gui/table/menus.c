@@ -38,7 +38,8 @@ static void fill_columns(GtkMenuButton *button, gpointer data)
     }
     GtkWidget *scrolled = tha_scrolled_new(checks, GTK_POLICY_NEVER);
     g_object_set(scrolled, "propagate-natural-height", TRUE, "max-content-height", TALLEST_MENU, NULL);
-    gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", scrolled, "accessible-role", GTK_ACCESSIBLE_ROLE_MENU, NULL));
+    gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", scrolled, "accessible-role",
+                                                     GTK_ACCESSIBLE_ROLE_MENU, NULL));
 }
 
 GtkWidget *tha_columns_button_new(const ThaListing *listing, ThaColumnToggledFunc toggled, gpointer data)

@@ -7,6 +7,8 @@
 #include "table/grid.h"
 #include "table/menus.h"
 
+#define MOST_NOTE_LINES 4
+
 struct _ThaTablePane {
     ThaPane parent;
     ThaGrid *grid;
@@ -37,7 +39,8 @@ static void show_notes(ThaTablePane *self)
     for (guint i = 0; i < notes->len; i++) {
         if (g_strv_contains(self->listed.trace->notes, notes->pdata[i]))
             continue;
-        g_string_append(text, text->len ? "\n" : "");
+        /* A line separator keeps the notes one paragraph, whose lines the label can limit. */
+        g_string_append(text, text->len ? "\u2028" : "");
         tha_text_append_safe(text, notes->pdata[i]);
     }
     gtk_label_set_text(GTK_LABEL(self->notes), text->str);
@@ -47,7 +50,8 @@ static void show_notes(ThaTablePane *self)
 static void show_placeholder(ThaTablePane *self)
 {
     const ThaTable *table = self->listing->table;
-    const char *sentence = tha_table_placeholder(table) ? tha_table_placeholder(table) : "There is nothing to list.";
+    const char *sentence =
+        tha_table_placeholder(table) ? tha_table_placeholder(table) : "There is nothing to list.";
     g_autofree char *text = tha_text_safe(tha_table_row_count(table) ? "No row matches the search." : sentence);
     gtk_label_set_text(GTK_LABEL(self->placeholder), text);
     gtk_widget_set_visible(self->placeholder, tha_listing_row_count(self->listing) == 0);
@@ -282,9 +286,9 @@ static void tha_table_pane_class_init(ThaTablePaneClass *class)
 
 static void add_tools(ThaTablePane *self)
 {
-    self->folding = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 2, NULL,
-                                tha_icon_button_new("list-add-symbolic", "Expand all", "table.expand"),
-                                tha_icon_button_new("list-remove-symbolic", "Collapse all", "table.collapse"), NULL);
+    self->folding = tha_box_new(
+        GTK_ORIENTATION_HORIZONTAL, 2, NULL, tha_icon_button_new("list-add-symbolic", "Expand all", "table.expand"),
+        tha_icon_button_new("list-remove-symbolic", "Collapse all", "table.collapse"), NULL);
     gtk_widget_set_visible(self->folding, FALSE);
     tha_pane_add_tool(self, self->folding);
     tha_connect(tha_pane_add_search(self, "Search the table"), "search-changed", search_changed, self);
@@ -308,12 +312,14 @@ static void tha_table_pane_init(ThaTablePane *self)
 
     self->placeholder = tha_placeholder_new();
     self->notes = tha_paragraph_new(NULL, "notes");
-    gtk_widget_set_visible(self->notes, FALSE);
-    GtkWidget *overlay =
-        g_object_new(GTK_TYPE_OVERLAY, "child", tha_scrolled_new(GTK_WIDGET(self->grid), GTK_POLICY_AUTOMATIC), NULL);
+    g_object_set(self->notes, "visible", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "lines", MOST_NOTE_LINES,
+                 "selectable", TRUE, NULL);
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child",
+                                      tha_scrolled_new(GTK_WIDGET(self->grid), GTK_POLICY_AUTOMATIC), NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->placeholder);
     tha_pane_set_content(self, tha_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, overlay, self->notes, NULL));
-    tha_widget_set_help(gtk_widget_get_parent(GTK_WIDGET(self->grid)), "Double click a row for its detail. Right click leads to the timeline, and copies.");
+    tha_widget_set_help(gtk_widget_get_parent(GTK_WIDGET(self->grid)),
+                        "Double click a row for its detail. Right click leads to the timeline, and copies.");
     add_tools(self);
 }
 
@@ -346,7 +352,7 @@ void tha_table_pane_set_style(GtkWidget *pane, const ThaTableStyle *style)
     self->listing->style = style;
     if (style->help)
         tha_widget_set_help(gtk_widget_get_parent(GTK_WIDGET(self->grid)), style->help);
-    if (style->compares)
+    if (style->notes_first)
         gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->notes)), self->notes, NULL);
 }
 

@@ -31,17 +31,18 @@ void tha_ask_filter(gpointer parent, ThaLevel level, double percent, ThaFilterFu
     g_object_set(self->problem, "visible", FALSE, "max-width-chars", 40, NULL);
     self->entry = g_object_new(GTK_TYPE_ENTRY, "text",
                                percent > 0 ? g_ascii_formatd(number, sizeof number, "%g", percent) : "",
-                               "placeholder-text", "0", "max-width-chars", 6, "xalign", 1.0, "activates-default", TRUE,
-                               "input-purpose", GTK_INPUT_PURPOSE_NUMBER, NULL);
+                               "placeholder-text", "0", "max-width-chars", 6, "xalign", 1.0, "activates-default",
+                               TRUE, "input-purpose", GTK_INPUT_PURPOSE_NUMBER, NULL);
     tha_widget_set_name(self->entry, "Percentage of CPU time");
 
     gboolean threads = level == THA_LEVEL_THREAD;
     GtkWidget *sentence =
         tha_box_new(GTK_ORIENTATION_HORIZONTAL, 8, NULL,
-                    gtk_label_new(threads ? "Keep threads with at least" : "Keep functions with at least"), self->entry,
-                    gtk_label_new("% of the program's CPU time"), NULL);
-    GtkWidget *sheet = tha_sheet_new(parent, threads ? "Filter Threads by CPU" : "Filter Functions by CPU", NULL,
-                                     tha_box_new(GTK_ORIENTATION_VERTICAL, 10, NULL, sentence, self->problem, NULL), apply);
+                    gtk_label_new(threads ? "Keep threads with at least" : "Keep functions with at least"),
+                    self->entry, gtk_label_new("% of the program's CPU time"), NULL);
+    GtkWidget *sheet =
+        tha_sheet_new(parent, threads ? "Filter Threads by CPU" : "Filter Functions by CPU", NULL,
+                      tha_box_new(GTK_ORIENTATION_VERTICAL, 10, NULL, sentence, self->problem, NULL), apply);
     g_object_set_data_full(G_OBJECT(sheet), "filter", self, g_free);
     gtk_widget_grab_focus(self->entry);
     gtk_window_present(GTK_WINDOW(sheet));

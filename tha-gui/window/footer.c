@@ -91,6 +91,7 @@ GtkWidget *tha_footer_new(ThaSession *session, GtkWidget *window)
     ThaFooter *self = g_object_new(THA_TYPE_FOOTER, NULL);
     tha_connect(session, "message", show_message, self);
     tha_connect(session, "status", show_progress, self);
-    tha_connect(tha_widget_add_controller(window, gtk_event_controller_motion_new()), "motion", pointer_moved, self);
+    tha_connect(tha_widget_add_controller(window, gtk_event_controller_motion_new()), "motion", pointer_moved,
+                self);
     return GTK_WIDGET(self);
 }

@@ -19,7 +19,8 @@ static Hierarchy *state_of(GtkWidget *pane)
 
 static gpointer compute(const ThaWork *work, GError **error)
 {
-    g_autoptr(ThaProfile) profile = tha_profile_new(work->trace, work->request.query, work->request.cancellable, error);
+    g_autoptr(ThaProfile) profile =
+        tha_profile_new(work->trace, work->request.query, work->request.cancellable, error);
     return profile ? tha_glyphs_new(profile, work->request.query->names) : NULL;
 }
 
@@ -94,7 +95,8 @@ int tha_hierarchy_content_height(GtkWidget *pane)
     tha_chart_resize(chart, gtk_widget_get_width(canvas), PROBE_HEIGHT);
     ThaScroll scroll = tha_chart_scroll(chart, THA_AXIS_Y);
     tha_chart_resize(chart, gtk_widget_get_width(canvas), gtk_widget_get_height(canvas));
-    return gtk_widget_get_height(pane) - gtk_widget_get_height(canvas) + PROBE_HEIGHT + (int)ceil(scroll.total - scroll.page);
+    return gtk_widget_get_height(pane) - gtk_widget_get_height(canvas) + PROBE_HEIGHT +
+           (int)ceil(scroll.total - scroll.page);
 }
 
 static GtkWidget *add_chip(GtkWidget *pane, const char *help, GCallback clicked)

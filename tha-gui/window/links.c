@@ -12,24 +12,26 @@ static char *key_of(ThaSession *session, const char *title, ThaScope scope)
                            scope.trace == tha_session_other(session));
 }
 
-void tha_open_page(ThaNavigator *navigator, ThaSession *session, ThaScope scope, const char *title, const char *icon,
-                   ThaPageFunc make)
+void tha_open_page(ThaNavigator *navigator, ThaSession *session, ThaScope scope, const char *title,
+                   const char *icon, ThaPageFunc make)
 {
     g_autofree char *key = key_of(session, title ? title : "", scope);
     if (tha_navigator_show(navigator, key))
         return;
     gboolean on_other_run = scope.trace == tha_session_other(session);
     g_autofree char *function = title ? NULL : tha_text_safe(scope.function->name);
-    g_autofree char *about = tha_scope_describe((ThaScope){scope.trace, scope.process, scope.thread, title ? scope.function : NULL});
+    g_autofree char *about =
+        tha_scope_describe((ThaScope){scope.trace, scope.process, scope.thread, title ? scope.function : NULL});
     g_autofree char *subtitle = g_strconcat(on_other_run ? "new run: " : "", about, NULL);
-    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, title ? title : function, subtitle, on_other_run}, make(session, scope));
+    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, title ? title : function, subtitle, on_other_run},
+                       make(session, scope));
 }
 
 static void open_timeline(ThaNavigator *navigator, ThaSession *session, const ThaLink *link)
 {
     if (link->scope.trace == tha_session_other(session))
-        tha_open_page(navigator, session, (ThaScope){.trace = link->scope.trace}, "Timeline", "tha-timeline-symbolic",
-                      tha_timeline_page_new);
+        tha_open_page(navigator, session, (ThaScope){.trace = link->scope.trace}, "Timeline",
+                      "tha-timeline-symbolic", tha_timeline_page_new);
     else
         tha_navigator_show(navigator, "timeline");
     if (link->scope.thread)

@@ -88,8 +88,8 @@ static void all_clicked(const Picker *self, GObject *button)
 
 static GtkWidget *group_new(Picker *self, Group group)
 {
-    GtkWidget *heading =
-        tha_box_new(GTK_ORIENTATION_HORIZONTAL, 6, "group-heading", tha_label_new(group_titles[group], "heading"), NULL);
+    GtkWidget *heading = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 6, "group-heading",
+                                     tha_label_new(group_titles[group], "heading"), NULL);
     if (self->pick != THA_PICK_ONE) {
         GtkWidget *all = g_object_new(GTK_TYPE_BUTTON, "label", "All", "has-frame", FALSE, NULL);
         g_autofree char *name = g_strconcat("All of: ", group_titles[group], NULL);
@@ -114,9 +114,9 @@ static void add_checks(Picker *self)
         gboolean plain = metric == metric->base;
         column = plain ? 0 : column + 1;
         self->rows[group] += plain;
-        GtkWidget *check = g_object_new(GTK_TYPE_CHECK_BUTTON, "label",
-                                        metric->title + (plain ? 0 : strlen(metric->base->title) + 1), "tooltip-text",
-                                        metric->help, "sensitive", tha_metric_applies(metric, self->level), NULL);
+        GtkWidget *check = g_object_new(
+            GTK_TYPE_CHECK_BUTTON, "label", metric->title + (plain ? 0 : strlen(metric->base->title) + 1),
+            "tooltip-text", metric->help, "sensitive", tha_metric_applies(metric, self->level), NULL);
         if (self->pick == THA_PICK_ONE && self->checks->len > 0)
             gtk_check_button_set_group(GTK_CHECK_BUTTON(check), self->checks->pdata[0]);
         tha_widget_set_name(check, metric->title);
@@ -147,8 +147,9 @@ void tha_ask_metrics(gpointer parent, const char *title, const char *subtitle, T
     GtkWidget *columns = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 28, NULL, times, group_new(self, GROUP_SYNC_WAITS),
                                      group_new(self, GROUP_COUNTS), NULL);
     add_checks(self);
-    GtkWidget *content = tha_box_new(GTK_ORIENTATION_VERTICAL, 12, NULL, columns,
-                                     tha_label_new("“incl” adds a function's callees to its own share.", "dim-label"), NULL);
+    GtkWidget *content =
+        tha_box_new(GTK_ORIENTATION_VERTICAL, 12, NULL, columns,
+                    tha_label_new("“incl” adds a function's callees to its own share.", "dim-label"), NULL);
     apply_on_enter(content);
     self->sheet = tha_sheet_new(parent, title, subtitle, content, apply);
     g_object_set_data_full(G_OBJECT(self->sheet), "picker", self, picker_free);

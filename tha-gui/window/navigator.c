@@ -2,7 +2,7 @@
 
 #define SIDEBAR_WIDTH 184
 
-/* Keys are the names of the matching commands. */
+/* Where a summary's finding can name a page, the key is that name. */
 static const struct {
     const char *key, *icon, *title, *help;
     ThaPageFunc make;
@@ -10,15 +10,19 @@ static const struct {
 } standing[] = {
     {"summary", "tha-summary-symbolic", "Summary", "Where the time went, and what to look at next",
      tha_summary_page_new, FALSE},
-    {"timeline", "tha-timeline-symbolic", "Timeline", "What each thread did, and when", tha_timeline_page_new, FALSE},
-    {"threads", "tha-threads-symbolic", "Threads", "The profile of each thread", tha_threads_page_new, FALSE},
-    {"prof", "tha-function-symbolic", "Functions", "The profile of each function", tha_functions_page_new, FALSE},
+    {"timeline", "tha-timeline-symbolic", "Timeline", "What each thread did, and when", tha_timeline_page_new,
+     FALSE},
+    {"prof", "tha-threads-symbolic", "Threads", "The profile of each thread", tha_threads_page_new, FALSE},
+    {"functions", "tha-function-symbolic", "Functions", "The profile of each function", tha_functions_page_new,
+     FALSE},
     {"tree", "tha-tree-symbolic", "Call Tree", "Time by calling context", tha_tree_page_new, FALSE},
     {"flame", "tha-flame-symbolic", "Flame Graph", "Any metric by calling context", tha_flame_page_new, FALSE},
-    {"tprof", "tha-table-symbolic", "Tprof", "CPU time by process, thread, module and symbol", tha_tprof_page_new, FALSE},
+    {"tprof", "tha-table-symbolic", "Tprof", "CPU time by process, thread, module and symbol", tha_tprof_page_new,
+     FALSE},
     {"locks", "tha-lock-symbolic", "Locks", "Waits and holds of each lock", tha_locks_page_new, TRUE},
     {"blame", "tha-blame-symbolic", "Blame", "Who held the lock while others waited", tha_blame_page_new, FALSE},
-    {"path", "tha-path-symbolic", "Critical Path", "The chain of work that set the elapsed time", tha_path_page_new, FALSE},
+    {"path", "tha-path-symbolic", "Critical Path", "The chain of work that set the elapsed time", tha_path_page_new,
+     FALSE},
     {"stacks", "tha-stacks-symbolic", "Stacks", "Where each thread was at the end, and any deadlock",
      tha_stacks_page_new, FALSE},
     {"io", "tha-io-symbolic", "I/O", "Bytes and waits of each file, pipe and socket", tha_io_page_new, FALSE},
@@ -199,7 +203,8 @@ GtkWidget *tha_navigator_stack(ThaNavigator *self)
 static void separate_groups(GtkListBoxRow *row, G_GNUC_UNUSED GtkListBoxRow *before, G_GNUC_UNUSED gpointer data)
 {
     guint index = gtk_list_box_row_get_index(row);
-    gboolean starts = index < G_N_ELEMENTS(standing) ? standing[index].starts_group : index == G_N_ELEMENTS(standing);
+    gboolean starts =
+        index < G_N_ELEMENTS(standing) ? standing[index].starts_group : index == G_N_ELEMENTS(standing);
     gtk_list_box_row_set_header(row, starts ? gtk_separator_new(GTK_ORIENTATION_HORIZONTAL) : NULL);
 }
 
@@ -229,8 +234,8 @@ static void tha_navigator_init(ThaNavigator *self)
     tha_connect(self->list, "row-activated", focus_page, self);
     self->sidebar = tha_scrolled_new(self->list, GTK_POLICY_NEVER);
     g_object_set(self->sidebar, "width-request", SIDEBAR_WIDTH, "hexpand", FALSE, NULL);
-    tha_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(self->sidebar)), "changed", scroll_to_current,
-                self);
+    tha_connect(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(self->sidebar)), "changed",
+                scroll_to_current, self);
 }
 
 ThaNavigator *tha_navigator_new(ThaSession *session)

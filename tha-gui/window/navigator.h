@@ -19,7 +19,7 @@ typedef struct {
     const char *key; /* NULL if the same page is never asked for again */
     const char *icon;
     const char *title;
-    const char *subtitle;   /* or NULL */
+    const char *subtitle;  /* or NULL */
     gboolean on_other_run; /* it is closed when the second run is replaced */
 } ThaPageLabel;
 

@@ -24,7 +24,8 @@ static void add_buttons(GtkWidget *sheet, AdwHeaderBar *header, ThaApplyFunc app
 GtkWidget *tha_sheet_new(gpointer parent, const char *title, const char *subtitle, GtkWidget *content,
                          ThaApplyFunc apply)
 {
-    GtkWidget *header = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", adw_window_title_new(title, subtitle), NULL);
+    GtkWidget *header =
+        g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", adw_window_title_new(title, subtitle), NULL);
     gtk_widget_add_css_class(content, "sheet-content");
     GtkWidget *sheet = g_object_new(ADW_TYPE_WINDOW, "title", title, "transient-for", gtk_widget_get_root(parent),
                                     "modal", TRUE, "destroy-with-parent", TRUE, "resizable", FALSE, "content",

@@ -11,7 +11,8 @@ static ThaScope selection_of(ThaWorkspace *workspace)
 
 static void follow(ThaWorkspace *workspace, ThaLinkKind kind)
 {
-    tha_session_follow_link(tha_workspace_session(workspace), &(ThaLink){.kind = kind, .scope = selection_of(workspace)});
+    tha_session_follow_link(tha_workspace_session(workspace),
+                            &(ThaLink){.kind = kind, .scope = selection_of(workspace)});
 }
 
 static void open_for(ThaWorkspace *workspace, ThaScope scope, const char *title, const char *icon, ThaPageFunc make)
@@ -48,13 +49,15 @@ static void add_graph(gpointer workspace, const char *const *metrics)
 
 static void open_sorted(gpointer workspace, const char *const *metric)
 {
-    open_table(workspace, NULL, tha_sorted_page_new(tha_workspace_session(workspace), selection_of(workspace), metric));
+    open_table(workspace, NULL,
+               tha_sorted_page_new(tha_workspace_session(workspace), selection_of(workspace), metric));
 }
 
 static void open_metrics(gpointer workspace, const char *const *metrics)
 {
     g_autofree char *about = tha_scope_describe(selection_of(workspace));
-    open_table(workspace, about, tha_metrics_page_new(tha_workspace_session(workspace), selection_of(workspace), metrics));
+    open_table(workspace, about,
+               tha_metrics_page_new(tha_workspace_session(workspace), selection_of(workspace), metrics));
 }
 
 static void set_filter(gpointer workspace, ThaLevel level, double percent)

@@ -40,7 +40,8 @@ static void show_status(ThaWindow *self)
     g_simple_action_set_enabled(action_named(self, "reload"), trace != NULL);
     g_simple_action_set_enabled(action_named(self, "compare"), trace != NULL);
     g_simple_action_set_enabled(action_named(self, "follow"), trace && trace->running);
-    g_simple_action_set_state(action_named(self, "follow"), g_variant_new_boolean(tha_session_is_following(self->session)));
+    g_simple_action_set_state(action_named(self, "follow"),
+                              g_variant_new_boolean(tha_session_is_following(self->session)));
     if (!trace)
         gtk_widget_set_visible(self->welcome, tha_session_progress(self->session) < 0);
 }
@@ -156,7 +157,8 @@ static void add_actions(ThaWindow *self)
     tha_add_action(map, "reload", NULL, G_CALLBACK(tha_session_reload), self->session);
     tha_add_action(map, "cancel", NULL, G_CALLBACK(tha_session_cancel_load), self->session);
     tha_add_action(map, "swap", NULL, G_CALLBACK(tha_session_swap_runs), self->session);
-    g_autoptr(GPropertyAction) theme = g_property_action_new("theme", adw_style_manager_get_default(), "color-scheme");
+    g_autoptr(GPropertyAction) theme =
+        g_property_action_new("theme", adw_style_manager_get_default(), "color-scheme");
     g_action_map_add_action(map, G_ACTION(theme));
 }
 
