@@ -13,13 +13,25 @@ static void append_tally(ThaThread *thread, ThaTally tally)
     thread->tallies[thread->n_tallies++] = tally;
 }
 
+/* Nothing that is counted takes less than a nanosecond. */
+static void check_count(ThaProcessPrivate *process, guint64 *count, guint64 time)
+{
+    if (*count > time) {
+        *count = 0;
+        process->damaged = TRUE;
+    }
+}
+
 void tha_thread_settle_tallies(ThaThreadPrivate *thread)
 {
     ThaThread *self = &thread->thread;
     ThaProcessPrivate *process = (ThaProcessPrivate *)self->process;
     guint64 room = MAX(self->clocked, process->process.end) - self->start + LATE_LIMIT, covered = 0;
 
+    for (guint i = 0; i < self->n_nodes; i++)
+        check_count(process, &self->nodes[i].calls, room);
     for (ThaTally *tally = self->tallies; tally < self->tallies + self->n_tallies; tally++) {
+        check_count(process, &tally->count, room);
         if (!tha_tally_kind_is_time(tally->kind))
             continue;
         if (tally->wall > room - covered) {

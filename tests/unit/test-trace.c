@@ -109,6 +109,18 @@ static void test_missing_names(void)
     g_assert_nonnull(strstr(trace->notes[1], "no symbols"));
 }
 
+static void test_impossible_count(void)
+{
+    ThaBuilder *builder = tha_builder_new(g_get_user_cache_dir());
+
+    tha_script_fold(tha_builder_add_thread(builder, 0), "f", 1000 * SECOND, 0);
+    tha_builder_finish(builder);
+
+    g_autoptr(ThaTrace) trace = tha_builder_load(g_get_user_cache_dir());
+    g_assert_cmpuint(trace->threads[0]->nodes[1].calls, ==, 0);
+    g_assert_nonnull(strstr(trace->notes[0], "damaged"));
+}
+
 static void assert_threads(const ThaTrace *trace, const char *names, const char *expected)
 {
     g_auto(ThaQuery) query = {.threads = g_strsplit(names, ",", -1)};
@@ -166,6 +178,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trace/errors", test_errors);
     g_test_add_func("/trace/processes", test_processes);
     g_test_add_func("/trace/missing-names", test_missing_names);
+    g_test_add_func("/trace/impossible-count", test_impossible_count);
     g_test_add_func("/trace/query", test_query);
     return g_test_run();
 }
