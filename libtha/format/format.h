@@ -282,7 +282,8 @@ enum tha_tally_kind {
      * count: ticks. amount: the CPU time that they stand for. */
     THA_TALLY_HIT,
     /* count: acquisitions of a mutex, rwlock, spinlock or semaphore, also those that end a condition wait.
-     * wall: hold time by the clock. amount: further hold time, estimated from ticks. longest: one hold. */
+     * wall: hold time by the clock. amount: further hold time, estimated from ticks; not 0 once holds fold.
+     * longest: one hold. */
     THA_TALLY_HOLD,
     THA_TALLY_ALLOCATION, /* count, and bytes in `amount` */
     THA_TALLY_KINDS

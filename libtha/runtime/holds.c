@@ -50,6 +50,8 @@ static void finish(struct recorder *recorder, const struct tha_held_lock *held)
         slices_touch_tally(recorder, tally);
         tally->wall += duration;
         folding_observe_tally(recorder, tally, duration, SHORT_HOLD);
+        /* From here on its hold time is an estimate, even if no tick ever finds it held. */
+        tally->amount += !(tally->count & COUNT_TIMED);
     } else if (duration >= MILLISECOND) {
         tally->longest = MAX(tally->longest, duration);
         tally->count |= COUNT_TIMED;

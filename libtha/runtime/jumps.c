@@ -26,7 +26,8 @@ static bool may_be_caller(const struct recorder *recorder, struct tha_frame *fra
     uintptr_t caller_sp = host_sp(recorder, frame);
     if (caller_sp <= sp || site == frame->scratch_site)
         return caller_sp >= sp && site == frame->scratch_site;
-    if (!ARCH_CALL_PUSHES_RETURN_ADDRESS)
+    /* The scan reads words that the program never set, which valgrind would report. */
+    if (!ARCH_CALL_PUSHES_RETURN_ADDRESS || modules_under_valgrind)
         return true;
     /* A callee with a large frame can reach below dead ones, but its return address lies above them. */
     for (uintptr_t slot = sp; slot < caller_sp; slot += sizeof slot)

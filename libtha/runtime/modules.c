@@ -15,6 +15,7 @@
 #define RECORD_SPACE (2 * MIB)
 
 uint32_t modules_unloads;
+bool modules_under_valgrind;
 
 /* Only the keeper adds to the list, and nothing leaves it, so threads search it without a lock. */
 static struct module modules[MAX_MODULES];
@@ -111,6 +112,13 @@ static void add(const struct mapping *first, long memory_fd)
     seen_in_scan[module - modules] = list.scan;
 }
 
+/* Its tool shares the address space, and reports it as the program's fault if that is read. */
+static bool is_valgrind(const char *path)
+{
+    size_t length = string_length(path);
+    return bytes_contain(path, length, "/valgrind/") && string_equal(path + length - sizeof "linux", "-linux");
+}
+
 /* A module is a file mapped from its start, with code in that mapping or a later one. */
 static void consider(const char *line, long memory_fd)
 {
@@ -119,6 +127,10 @@ static void consider(const char *line, long memory_fd)
     struct mapping mapping = parse_mapping(line);
     if (*mapping.path != '/' || mapping.shared)
         return;
+    if (is_valgrind(mapping.path)) {
+        modules_under_valgrind = true;
+        return;
+    }
     /* Some linkers map a small file's first page once for each segment. */
     bool continues = first.path && mapping.inode == first.inode && mapping.start - first.end < 4 * MIB &&
                      mapping.start > first.start;

@@ -30,3 +30,4 @@ bool modules_skips_exits(uint16_t id);
 /* Call after a library may have been unloaded. If one was, modules_unloads rises and the beacon moves. */
 void modules_refresh(void);
 extern HIDDEN uint32_t modules_unloads;
+extern HIDDEN bool modules_under_valgrind;

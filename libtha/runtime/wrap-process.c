@@ -146,19 +146,38 @@ WRAP_CREDENTIALS(setgroups, (size_t count, const gid_t *groups), count, groups)
 WRAP_CREDENTIALS(initgroups, (const char *user, gid_t group), user, group)
 /* clang-format on */
 
-/* The kernel refuses most of these to a process with more than one thread. */
-#define WRAP_NAMESPACE(name, parameters, ...)                                                                      \
-    EXPORT int name parameters                                                                                     \
-    {                                                                                                              \
-        threads_attach();                                                                                          \
-        bool has_keeper = keeper_is_ours();                                                                        \
-        if (has_keeper)                                                                                            \
-            keeper_leave();                                                                                        \
-        int result = REAL(name)(__VA_ARGS__);                                                                      \
-        if (has_keeper)                                                                                            \
-            keeper_return();                                                                                       \
-        return result;                                                                                             \
-    }
+/* The kernel refuses some of these to a process with more than one thread; then the keeper steps out for a second
+ * try. */
+static bool keeper_was_in_the_way(int result, int program_errno)
+{
+    if (result == 0 || (errno != EINVAL && errno != EUSERS) || !keeper_is_ours())
+        return false;
+    errno = program_errno;
+    keeper_leave();
+    return true;
+}
 
-WRAP_NAMESPACE(unshare, (int flags), flags)
-WRAP_NAMESPACE(setns, (int fd, int kind), fd, kind)
+EXPORT int unshare(int flags)
+{
+    threads_attach();
+    int program_errno = errno;
+    int result = REAL(unshare)(flags);
+    if (!keeper_was_in_the_way(result, program_errno))
+        return result;
+    /* Once its children are to have a new PID namespace, a process can start no thread. */
+    result = REAL(unshare)(flags & ~CLONE_NEWPID);
+    keeper_return();
+    return result == 0 && flags & CLONE_NEWPID ? REAL(unshare)(CLONE_NEWPID) : result;
+}
+
+EXPORT int setns(int fd, int kind)
+{
+    threads_attach();
+    int program_errno = errno;
+    int result = REAL(setns)(fd, kind);
+    if (!keeper_was_in_the_way(result, program_errno))
+        return result;
+    result = REAL(setns)(fd, kind);
+    keeper_return();
+    return result;
+}

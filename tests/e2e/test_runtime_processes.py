@@ -6,7 +6,7 @@ import struct
 import time
 
 import pytest
-from support import one, started, table, tha, traces_in, wait_until
+from support import compile_source, one, record, run, started, table, tha, traces_in, wait_until
 from support.profiles import MS, assert_adds_up, build, calls, functions, paths, quiet
 
 
@@ -94,3 +94,24 @@ def test_counts_are_exact_at_a_sigkill(toolchain, seed, fold, tmp_path):
     for thread, counted in enumerate(struct.unpack_from("q120xq", (tmp_path / "counts").read_bytes()), 1):
         # The last call may have been entered and not yet have counted itself.
         assert one(rows, thread=thread, function="step")["calls"] - counted in (0, 1)
+
+
+NAMESPACES = """
+    #define _GNU_SOURCE
+    #include <sched.h>
+    #include <stdio.h>
+    static void afterwards(void) {}
+    int main(int argc, char **argv)
+    {
+        printf("%d\\n", unshare(argc > 1 ? CLONE_NEWUSER | CLONE_NEWPID : CLONE_NEWUSER));
+        afterwards();
+    }
+"""
+
+
+@pytest.mark.parametrize("arguments", [[], ["and-pid"]])
+def test_a_new_namespace_needs_a_single_thread_and_gets_one(arguments):
+    plain = run(compile_source(NAMESPACES, instrument=False, link=False), *arguments)
+    traced = record(compile_source(NAMESPACES), *arguments)
+    assert (traced.stdout, traced.stderr) == (plain.stdout, "")
+    assert one(table("prof", traced.trace), function="afterwards")["calls"] == 1
