@@ -17,19 +17,34 @@ from support import SOURCE, compile_program, record, run, scratch_dir  # noqa: E
 from viewer import RIGHT, WHEEL_UP, open_viewer  # noqa: E402
 
 FOR_THE_MANUAL = {"viewer", "timeline", "blame"}
-THREAD = "thread 2 (philosopher)"
+PHILOSOPHERS = [f"thread {number} (philosopher)" for number in range(1, 6)]
+THREAD = PHILOSOPHERS[1]
 # Nothing tells when the last frame is on the screen.
 PAINTING_TIME = 1.0
+
+
+def toggle(viewer, *glyphs):
+    for glyph in glyphs:
+        before = viewer.item_names()
+        viewer.click(viewer.item(glyph), RIGHT)
+        viewer.wait(lambda: viewer.item_names() != before)
+
+
+def choose(viewer, drop_down, position):
+    viewer.press(drop_down, role="combo box")
+    time.sleep(PAINTING_TIME)
+    viewer.keys("Home", *["Down"] * position, "Return")
 
 
 def tour(viewer, fixed):
     """Sets up each view in turn, and yields its name."""
     viewer.pane("Summary")
-    viewer.click(viewer.item(THREAD), RIGHT)
+    toggle(viewer, *PHILOSOPHERS)
     yield "viewer"
-    viewer.click(viewer.item(THREAD), RIGHT)
+    toggle(viewer, *PHILOSOPHERS)
     viewer.press("Show")
     viewer.pane("Blame")
+    choose(viewer, "Rows", 1)
     yield "blame"
     for page in ["Threads", "Functions", "Call Tree", "Flame Graph", "Tprof", "Locks", "Critical Path", "Stacks", "I/O"]:
         viewer.go(page)
@@ -38,6 +53,7 @@ def tour(viewer, fixed):
 
     viewer.go("Timeline")
     viewer.keys("F9")
+    time.sleep(PAINTING_TIME)
     for check in ["Calls", "Critical path"]:
         viewer.press(check, role="checkbox")
     viewer.items("Timeline")
@@ -46,17 +62,18 @@ def tour(viewer, fixed):
     viewer.desktop.xdotool("keyup", "ctrl")
     yield "timeline"
     viewer.keys("F9")
+    time.sleep(PAINTING_TIME)
 
     viewer.select(THREAD)
     viewer.keys("ctrl+g")
     viewer.apply("Graph", "CPU", "Mutex wait", "Sleep")
     yield "graph"
-    viewer.click(viewer.item(THREAD), RIGHT)
+    toggle(viewer, THREAD)
     viewer.keys("ctrl+shift+p")
     yield "gprof"
     viewer.click(viewer.item("dine"), count=2)
     yield "function"
-    viewer.click(viewer.item(THREAD), RIGHT)
+    toggle(viewer, THREAD)
     for section in ["Durations", "Metrics", "Source"]:
         viewer.press(section, role="tab")
         yield section.lower()
@@ -64,11 +81,8 @@ def tour(viewer, fixed):
     viewer.press("Compare")
     viewer.choose_file("Compare with a Newer Run", fixed)
     viewer.cell("Changes", "take_forks")
-    viewer.press("Metric", role="combo box")
-    time.sleep(PAINTING_TIME)
-    viewer.keys("Home", "Down", "Down", "Return")
+    choose(viewer, "Metric", 2)
     yield "compare"
-    viewer.keys("F9")
     viewer.click(viewer.cell("Changes", "take_forks"), count=2)
     yield "both-runs"
 

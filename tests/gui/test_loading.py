@@ -1,5 +1,6 @@
 """Starting, loading, reloading and following."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -64,6 +65,23 @@ def test_a_dropped_folder_is_loaded(desktop, team, tmp_path):
             desktop.xdotool("mouseup", 1)
             viewer.expect(viewer.item_names, [PROGRAM, *THREADS])
         viewer.expect(viewer.active_title, title_of(PROGRAM))
+
+
+def test_slow_loading_leaves_the_window_alive_and_is_cancelled(desktop, team, tmp_path):
+    stall = compile_program("gui/stall.c", flags=["-shared", "-fPIC"], instrument=False, link=False)
+    trace = shutil.copytree(team, tmp_path / team.name)
+    with open_viewer(desktop, trace, env={"LD_PRELOAD": stall}) as viewer:
+        viewer.item(PROGRAM)
+        os.mkfifo(trace / "stall")
+        viewer.keys("ctrl+r")
+        viewer.find("progress bar", "Loading")
+        viewer.go("Threads")
+        viewer.expect(lambda: len(viewer.rows("Threads")), len(THREADS))
+        viewer.press("Cancel loading")
+        viewer.wait(lambda: not viewer.window.find_all("progress bar"))
+        viewer.hover(viewer.find("status"))
+        viewer.expect(viewer.footer, "Loading was cancelled.")
+        assert viewer.item_names() == [PROGRAM, *THREADS]
 
 
 def test_a_running_program_is_reloaded_and_followed(desktop, tmp_path):

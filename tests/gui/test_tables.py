@@ -82,3 +82,13 @@ def test_hostile_names_stay_text(desktop):
         viewer.click(viewer.cell("Functions", name), count=2)
         viewer.find("list item", name)
         viewer.expect(lambda: viewer.column("Callers", "Function"), ["=HYPERLINK(1,2)"])
+
+
+def test_tprof_shows_one_section(viewer, team):
+    viewer.go("Tprof")
+    viewer.press("Section", role="combo box")
+    viewer.find("label", "Module_Symbol", viewer.find("combo box", "Section"))
+    viewer.keys("End", "Return")
+    viewer.expect(lambda: set(viewer.column("Tprof", "Section")), {"Module_Symbol"})
+    shown = viewer.copied("Tprof")
+    assert shown == [row for row in as_tha_gives(shown, team, "tprof") if row["section"] == "Module_Symbol"]

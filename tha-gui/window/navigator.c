@@ -75,6 +75,9 @@ static void row_selected(ThaNavigator *self, GtkListBoxRow *row)
     g_ptr_array_remove(self->history, entry);
     g_ptr_array_add(self->history, entry);
     gtk_stack_set_visible_child(GTK_STACK(self->stack), entry->page);
+    /* The stack would offer its other pages to screen readers. */
+    for (GtkWidget *page = gtk_widget_get_first_child(self->stack); page; page = gtk_widget_get_next_sibling(page))
+        gtk_accessible_update_state(GTK_ACCESSIBLE(page), GTK_ACCESSIBLE_STATE_HIDDEN, page != entry->page, -1);
 }
 
 static void focus_page(ThaNavigator *self)
