@@ -30,12 +30,6 @@ def toggle(viewer, *glyphs):
         viewer.wait(lambda: viewer.item_names() != before)
 
 
-def choose(viewer, drop_down, position):
-    viewer.press(drop_down, role="combo box")
-    time.sleep(PAINTING_TIME)
-    viewer.keys("Home", *["Down"] * position, "Return")
-
-
 def tour(viewer, fixed):
     """Sets up each view in turn, and yields its name."""
     viewer.pane("Summary")
@@ -44,7 +38,7 @@ def tour(viewer, fixed):
     toggle(viewer, *PHILOSOPHERS)
     viewer.press("Show")
     viewer.pane("Blame")
-    choose(viewer, "Rows", 1)
+    viewer.pick("Rows", "Home", "Down")
     yield "blame"
     for page in ["Threads", "Functions", "Call Tree", "Flame Graph", "Tprof", "Locks", "Critical Path", "Stacks", "I/O"]:
         viewer.go(page)
@@ -81,7 +75,7 @@ def tour(viewer, fixed):
     viewer.press("Compare")
     viewer.choose_file("Compare with a Newer Run", fixed)
     viewer.cell("Changes", "take_forks")
-    choose(viewer, "Metric", 2)
+    viewer.pick("Metric", "Home", "Down", "Down")
     yield "compare"
     viewer.click(viewer.cell("Changes", "take_forks"), count=2)
     yield "both-runs"

@@ -86,9 +86,7 @@ def test_hostile_names_stay_text(desktop):
 
 def test_tprof_shows_one_section(viewer, team):
     viewer.go("Tprof")
-    viewer.press("Section", role="combo box")
-    viewer.find("label", "Module_Symbol", viewer.find("combo box", "Section"))
-    viewer.keys("End", "Return")
+    viewer.pick("Section", "End")
     viewer.expect(lambda: set(viewer.column("Tprof", "Section")), {"Module_Symbol"})
     shown = viewer.copied("Tprof")
     assert shown == [row for row in as_tha_gives(shown, team, "tprof") if row["section"] == "Module_Symbol"]

@@ -81,9 +81,11 @@ class Viewer:
     def _active_geometry(self) -> dict[str, int] | None:
         return next(iter(self._geometry("getactivewindow")), None)
 
+    def _windows(self) -> list[dict[str, int]]:
+        return self._geometry("search", "--onlyvisible", "--name", "")
+
     def _popup(self, size: tuple[int, int]) -> dict[str, int] | None:
-        windows = self._geometry("search", "--onlyvisible", "--name", "")
-        return next((window for window in windows if (window["WIDTH"], window["HEIGHT"]) == size), None)
+        return next((window for window in self._windows() if (window["WIDTH"], window["HEIGHT"]) == size), None)
 
     # ---- Reading ----
 
@@ -188,6 +190,13 @@ class Viewer:
         popup = self.wait(lambda: self._popup(menu.box[2:]))
         self.desktop.xdotool("mousemove", popup["X"] + x - menu.box[0] + width // 2,
                              popup["Y"] + y - menu.box[1] + height // 2, "click", LEFT)  # fmt: skip
+
+    def pick(self, drop_down: str, *keys: str) -> None:
+        """Opens a drop-down list, and takes the entry that the keys lead to."""
+        windows = len(self._windows())
+        self.press(drop_down, role="combo box")
+        self.wait(lambda: len(self._windows()) > windows)
+        self.keys(*keys, "Return")
 
     def apply(self, sheet: str, *checks: str, role: str = "checkbox") -> None:
         """Ticks the boxes on a sheet, and applies it."""
