@@ -51,7 +51,7 @@ class Viewer:
             self.wait(matches)
         except AssertionError:
             assert self.process.poll() is None, self.log.read_text()
-            assert seen[0] == wanted
+            assert seen[0] == wanted, f"{seen[0]} is shown, not {wanted}"
 
     # ---- Finding ----
 
@@ -232,4 +232,4 @@ def open_viewer(desktop: Desktop, *arguments: Any, program: Path = THA_GUI, env:
         yield viewer
         viewer.wait_for_window()
         viewer.keys("ctrl+q")
-        assert (process.wait(60), log.read_text()) == (0, "")
+        assert process.wait(60) == 0 and not log.read_text(), f"status {process.returncode}: {log.read_text()}"

@@ -185,7 +185,7 @@ GtkWidget *tha_toggle_new(const char *label, const char *help)
 
 GtkWidget *tha_search_entry_new(const char *name)
 {
-    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search", "width-chars", 6,
+    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search", "width-chars", 5,
                                     "max-width-chars", 14, "valign", GTK_ALIGN_CENTER, NULL);
     tha_widget_set_name(entry, name);
     return entry;
@@ -194,7 +194,8 @@ GtkWidget *tha_search_entry_new(const char *name)
 GtkWidget *tha_drop_down_new(const char *name, const char *const *choices)
 {
     GtkWidget *drop_down = gtk_drop_down_new_from_strings(choices);
-    g_object_set(drop_down, "tooltip-text", name, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_widget_set_valign(drop_down, GTK_ALIGN_CENTER);
+    tha_widget_set_help(drop_down, name);
     tha_widget_set_name(drop_down, name);
     return drop_down;
 }
