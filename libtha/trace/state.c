@@ -55,7 +55,7 @@ static void add_unwound_frames(const ThaThread *thread, guint32 context, GArray 
 
 static void read_stack(ThaThreadPrivate *self, guint64 offset, guint32 wait_context)
 {
-    GArray *stack = g_array_new(FALSE, FALSE, sizeof(ThaFrame));
+    GArray *stack = g_array_sized_new(FALSE, FALSE, sizeof(ThaFrame), 1);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     ThaThreadState *state = &self->thread.state;
     const gsize skipped = sizeof(struct tha_frames_record) + sizeof(struct tha_frame);
@@ -72,6 +72,7 @@ static void read_stack(ThaThreadPrivate *self, guint64 offset, guint32 wait_cont
     }
     add_unwound_frames(&self->thread, wait_context, stack);
     state->n_frames = stack->len;
+    g_free(state->frames);
     state->frames = (ThaFrame *)g_array_free(stack, FALSE);
     state->context = state->n_frames ? state->frames[state->n_frames - 1].context : 0;
 }
@@ -98,7 +99,7 @@ void tha_thread_read_state(ThaThreadPrivate *thread)
         state->wait_has_timeout = live.wait_has_timeout != 0;
     }
     state->n_held = MIN(live.held_count, THA_MAX_HELD);
-    state->held = g_new(ThaHeldLock, state->n_held);
+    state->held = g_renew(ThaHeldLock, state->held, MAX(state->n_held, 1));
     for (guint i = 0; i < state->n_held; i++)
         state->held[i] = (ThaHeldLock){live.held[i].address, MIN(live.held[i].since, THA_MAX_TIME),
                                        check_object(&thread->thread, live.held[i].object),

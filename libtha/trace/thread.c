@@ -13,6 +13,8 @@ ThaThreadPrivate *tha_thread_new(ThaProcessPrivate *process)
     self->thread.nodes = g_new0(ThaNode, 1);
     self->thread.tallies = g_new0(ThaTally, 1);
     self->thread.samples = g_new0(ThaSample, 1);
+    self->thread.state.frames = g_new0(ThaFrame, 1);
+    self->thread.state.held = g_new0(ThaHeldLock, 1);
     g_mutex_init(&self->index_mutex);
     g_ptr_array_add(process->threads, self);
     return self;

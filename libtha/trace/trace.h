@@ -85,7 +85,7 @@ typedef struct {
     guint32 context;
 } ThaHeldLock;
 
-/* Where a thread was when the trace ended, or when it was loaded. All zero for a thread that was gone. */
+/* Where a thread was when the trace ended, or when it was loaded. Empty for a thread that was gone. */
 typedef struct {
     ThaFrame *frames; /* outermost first, without the root; then those unwound from a wait */
     guint n_frames;
@@ -117,7 +117,7 @@ struct ThaThread {
     gboolean recorded;     /* libtha ran in it; FALSE for a thread known only from samples */
     gboolean instrumented; /* it has counted contexts */
 
-    /* These four are never NULL. */
+    /* No array of a thread or its state is NULL. */
     ThaContext *contexts;
     guint n_contexts; /* at least 1 */
     ThaNode *nodes;
