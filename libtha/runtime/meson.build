@@ -74,7 +74,7 @@ runtime_lib = shared_module(
     '-ffreestanding',
     '-fno-stack-protector',
     '-fasynchronous-unwind-tables',
-  ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-tree-vectorize', '-mno-outline-atomics'),
+  ] + cc.get_supported_arguments('-fno-tree-vectorize', '-mno-outline-atomics'),
   link_args: [
     '-static-libgcc',
     '-Wl,-soname,libtha.so.0,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions,--exclude-libs,ALL',
