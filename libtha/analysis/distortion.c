@@ -98,8 +98,9 @@ static double find_slowdown(const GArray *functions, const Cost *cost)
         return 1;
     g_array_sort(tiny, compare_by_time_per_call);
     const Function *function = (const Function *)tiny->data;
-    for (double below = function->calls; below < TINY_QUANTILE * calls; below += function->calls)
-        function++;
+    double below = function->calls;
+    while (below < TINY_QUANTILE * calls)
+        below += (++function)->calls;
     return CLAMP(function->cpu / weighted_calls(function) / cost->folded, 1, LARGEST_SLOWDOWN);
 }
 

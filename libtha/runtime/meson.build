@@ -71,7 +71,7 @@ runtime_lib = shared_module(
   c_args: [
     '-U_FORTIFY_SOURCE',
     '-U_FILE_OFFSET_BITS',
-    '-ffreestanding',
+    '-fno-builtin',
     '-fno-stack-protector',
     '-fasynchronous-unwind-tables',
   ] + cc.get_supported_arguments('-fno-tree-vectorize', '-mno-outline-atomics'),

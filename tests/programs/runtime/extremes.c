@@ -34,8 +34,11 @@ static void fan_out(int depth);
     }
 BRANCH(b0)
 BRANCH(b1)
-BRANCH(b2) BRANCH(b3) BRANCH(b4) BRANCH(b5) BRANCH(b6) BRANCH(b7) BRANCH(c0) BRANCH(c1) BRANCH(c2) BRANCH(c3)
-    BRANCH(c4) BRANCH(c5) BRANCH(c6) BRANCH(c7)
+BRANCH(b2)
+BRANCH(b3)
+BRANCH(b4)
+BRANCH(b5) BRANCH(b6) BRANCH(b7) BRANCH(c0) BRANCH(c1) BRANCH(c2) BRANCH(c3) BRANCH(c4) BRANCH(c5) BRANCH(c6)
+    BRANCH(c7)
 
         static UNTRACED void fan_out(int depth)
 {
