@@ -13,6 +13,8 @@ def selected_on_timeline(viewer):
 
 
 def test_a_dragged_range_holds_for_tables_and_glyphs(viewer):
+    viewer.click(viewer.find("list item", within=viewer.find("list", "Top functions")))
+    viewer.rows("Callers")
     viewer.go("Timeline")
     wait = viewer.item("Mutex wait", "Timeline")
     viewer.drag(viewer.point(wait, (0.3, 0.5)), viewer.point(wait, (0.7, 0.5)))
@@ -22,9 +24,12 @@ def test_a_dragged_range_holds_for_tables_and_glyphs(viewer):
     assert set(rows) == {"team", "patient"}
     assert int(rows["patient"]["mutex_wait"]) > 0.98 * int(rows["patient"]["wall"])
     assert rows["patient"]["wall"] == rows["team"]["wall"]
+    viewer.go("crunch")
+    viewer.find("label", "crunch did not run in the selected range.")
 
     viewer.keys("Escape")
     viewer.expect(viewer.item_names, [PROGRAM, *THREADS])
+    viewer.go("Threads")
     viewer.expect(lambda: len(viewer.rows("Threads")), len(THREADS))
 
 

@@ -32,15 +32,21 @@ static void redraw(gpointer data)
     tha_spots_invalidate(self->spots);
 }
 
-void tha_canvas_update(ThaCanvas *self)
+static void follow_view(ThaCanvas *self)
 {
-    if (!self->chart)
-        return;
     for (GtkOrientation way = GTK_ORIENTATION_HORIZONTAL; way <= GTK_ORIENTATION_VERTICAL; way++) {
         ThaScroll scroll = tha_chart_scroll(self->chart, axis_of(way));
         tha_scrollable_configure(self, way, scroll.offset, scroll.page, scroll.total);
     }
     redraw(self);
+}
+
+void tha_canvas_update(ThaCanvas *self)
+{
+    if (!self->chart)
+        return;
+    follow_view(self);
+    tha_scrollable_relayout(self);
 }
 
 void tha_canvas_changed(ThaCanvas *self)
@@ -100,6 +106,7 @@ static void scrolled(ThaScrollable *scrollable, GtkOrientation orientation, doub
     if (self->chart)
         tha_chart_scroll_to(self->chart, axis_of(orientation), offset);
     redraw(self);
+    tha_scrollable_relayout(self);
 }
 
 static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int baseline)
@@ -110,7 +117,7 @@ static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int
     self->height = height;
     if (resized && self->chart) {
         tha_chart_resize(self->chart, width, height);
-        tha_canvas_update(self);
+        follow_view(self);
     }
     tha_spots_allocate(self->spots);
 }

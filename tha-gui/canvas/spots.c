@@ -1,5 +1,6 @@
 #include "canvas/spots.h"
 
+#include "core/scrollable.h"
 #include "core/widgets.h"
 
 #define REST_MS 120
@@ -95,7 +96,7 @@ static gboolean follow_chart(gpointer data)
         if (rank_of(chart, &g_array_index(items, ThaItem, i), i) >= least)
             describe(&g_array_index(self->spots, Spot, placed++), chart, &g_array_index(items, ThaItem, i));
     gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY, FALSE, -1);
-    gtk_widget_queue_allocate(self->parent);
+    tha_scrollable_relayout(self->parent);
     return G_SOURCE_REMOVE;
 }
 

@@ -34,6 +34,13 @@ void tha_scrollable_configure(gpointer self, GtkOrientation orientation, double 
     private->configuring = FALSE;
 }
 
+/* Allocating may change rows or scroll bars, which asks the ancestors for a new size. Unless they are being
+ * allocated too, that request is left open and they are not drawn. */
+void tha_scrollable_relayout(gpointer self)
+{
+    gtk_widget_queue_resize(self);
+}
+
 static void value_changed(ThaScrollable *self, GtkAdjustment *adjustment)
 {
     ThaScrollablePrivate *private = tha_scrollable_get_instance_private(self);

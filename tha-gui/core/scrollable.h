@@ -15,3 +15,5 @@ struct _ThaScrollableClass {
 double tha_scrollable_offset(gpointer self, GtkOrientation orientation);
 /* In pixels. The offset is clamped. */
 void tha_scrollable_configure(gpointer self, GtkOrientation orientation, double offset, double page, double total);
+/* In place of gtk_widget_queue_allocate, and never while being allocated. */
+void tha_scrollable_relayout(gpointer self);

@@ -34,6 +34,8 @@ void tha_widget_focus_content(GtkWidget *widget)
     GtkWidget *content = tha_widget_find(widget, is_content);
     if (content)
         gtk_widget_grab_focus(content);
+    else
+        gtk_widget_child_focus(widget, GTK_DIR_TAB_FORWARD);
 }
 
 void tha_widget_set_name(gpointer widget, const char *name)
@@ -113,6 +115,11 @@ GtkWidget *tha_paragraph_new(const char *text, const char *style)
                   style);
 }
 
+void tha_label_set_selectable(GtkWidget *label)
+{
+    g_object_set(label, "selectable", TRUE, "can-focus", FALSE, NULL);
+}
+
 GtkWidget *tha_placeholder_new(void)
 {
     GtkWidget *label = tha_paragraph_new(NULL, "placeholder");
@@ -126,23 +133,36 @@ GtkWidget *tha_scrolled_new(GtkWidget *child, GtkPolicyType horizontal)
                         NULL);
 }
 
-/* A paned widget learns its size when it is first allocated, and tells through its limit. */
-static void place_divider(GtkPaned *paned, G_GNUC_UNUSED GParamSpec *spec, const double *share)
+GtkWidget *tha_paned_new(GtkOrientation orientation, GtkWidget *first, GtkWidget *second)
 {
-    int limit;
-    g_object_get(paned, "max-position", &limit, NULL);
-    int position = (int)(limit * *share);
-    g_signal_handlers_disconnect_matched(paned, G_SIGNAL_MATCH_FUNC, 0, 0, NULL, place_divider, NULL);
-    gtk_paned_set_position(paned, position);
+    GtkWidget *paned = g_object_new(GTK_TYPE_PANED, "orientation", orientation, "start-child", first, "end-child",
+                                    second, "hexpand", TRUE, "vexpand", TRUE, NULL);
+    /* By itself it would allocate only its children: see tha_scrollable_relayout. */
+    tha_connect(paned, "notify::position", gtk_widget_queue_resize, paned);
+    return paned;
+}
+
+/* Waits for the first allocation, which gives the size. */
+static gboolean place_divider(GtkWidget *paned, G_GNUC_UNUSED GdkFrameClock *clock, gpointer share)
+{
+    int size = gtk_widget_get_size(paned, gtk_orientable_get_orientation(GTK_ORIENTABLE(paned)));
+    if (size > 0)
+        gtk_paned_set_position(GTK_PANED(paned), (int)(size * *(const double *)share));
+    return size == 0;
+}
+
+static void split_mapped(GtkWidget *paned, gpointer share)
+{
+    g_signal_handlers_disconnect_by_func(paned, split_mapped, share);
+    gtk_widget_add_tick_callback(paned, place_divider, share, NULL);
 }
 
 GtkWidget *tha_split_new(GtkOrientation orientation, GtkWidget *first, GtkWidget *second, double share)
 {
-    GtkWidget *paned = g_object_new(GTK_TYPE_PANED, "orientation", orientation, "start-child", first, "end-child",
-                                    second, "vexpand", TRUE, NULL);
+    GtkWidget *paned = tha_paned_new(orientation, first, second);
     double *kept = g_memdup2(&share, sizeof share);
     g_object_set_data_full(G_OBJECT(paned), "share", kept, g_free);
-    g_signal_connect(paned, "notify::max-position", G_CALLBACK(place_divider), kept);
+    g_signal_connect(paned, "map", G_CALLBACK(split_mapped), kept);
     return paned;
 }
 

@@ -13,7 +13,7 @@ void tha_add_action(GActionMap *map, const char *name, const GVariantType *param
 
 /* The first widget, from `root` down through those that are shown, that passes the test; or NULL. */
 GtkWidget *tha_widget_find(GtkWidget *root, gboolean (*test)(GtkWidget *widget));
-/* Focuses the first table or chart in it, if there is one. */
+/* Focuses the first table or chart in it, else whatever comes first. */
 void tha_widget_focus_content(GtkWidget *widget);
 void tha_widget_set_name(gpointer widget, const char *name);
 /* Help for the footer and for screen readers, without a tooltip that would cover the neighbours. */
@@ -31,9 +31,12 @@ void tha_box_clear(GtkWidget *box);
 /* Start-aligned, on one line that is cut when there is no room. */
 GtkWidget *tha_label_new(const char *text, const char *style);
 GtkWidget *tha_paragraph_new(const char *text, const char *style);
+/* By pointer only: GTK 4.8 reads freed memory when a label takes the focus from a widget that was removed. */
+void tha_label_set_selectable(GtkWidget *label);
 /* A centred label that stands in for missing content. */
 GtkWidget *tha_placeholder_new(void);
 GtkWidget *tha_scrolled_new(GtkWidget *child, GtkPolicyType horizontal);
+GtkWidget *tha_paned_new(GtkOrientation orientation, GtkWidget *first, GtkWidget *second);
 /* With a divider that first gives `share` of the room to `first`. */
 GtkWidget *tha_split_new(GtkOrientation orientation, GtkWidget *first, GtkWidget *second, double share);
 

@@ -22,7 +22,13 @@ G_DEFINE_FINAL_TYPE(ThaFunctionPane, tha_function_pane, THA_TYPE_PANE)
 
 static gpointer compute(const ThaWork *work, GError **error)
 {
-    return tha_function_details_new(work->trace, &work->request, error);
+    g_autoptr(GPtrArray) details = tha_function_details_new(work->trace, &work->request, error);
+    if (details && details->len == 0) {
+        g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "%s did not run %s.", work->scope.function->name,
+                    work->request.query->range.to ? "in the selected range" : "here");
+        return NULL;
+    }
+    return g_steal_pointer(&details);
 }
 
 static gpointer compute_histogram(const ThaWork *work, GError **error)

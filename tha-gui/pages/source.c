@@ -102,7 +102,8 @@ static void tha_source_pane_init(ThaSourcePane *self)
     tha_connect(adw_style_manager_get_default(), "notify::dark", follow_theme, self);
     follow_theme(self);
     self->place = tha_label_new(NULL, "dim-label");
-    g_object_set(self->place, "ellipsize", PANGO_ELLIPSIZE_START, "selectable", TRUE, NULL);
+    gtk_label_set_ellipsize(GTK_LABEL(self->place), PANGO_ELLIPSIZE_START);
+    tha_label_set_selectable(self->place);
     tha_pane_add_control(self, self->place);
     tha_pane_set_content(self, tha_scrolled_new(self->view, GTK_POLICY_AUTOMATIC));
 }

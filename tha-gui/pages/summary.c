@@ -54,7 +54,7 @@ static void add_card(ThaSummaryPane *self, const char *style, const char *title,
     if (!link)
         return;
     GtkWidget *command = safe_paragraph_new(link->command, "command");
-    gtk_label_set_selectable(GTK_LABEL(command), TRUE);
+    tha_label_set_selectable(command);
     gtk_box_append(GTK_BOX(words), command);
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Show", "valign", GTK_ALIGN_CENTER, "tooltip-text",
                                      "Open the view that has the evidence", NULL);

@@ -37,13 +37,6 @@ static guint signals[SIGNALS];
 
 G_DEFINE_FINAL_TYPE(ThaGrid, tha_grid, THA_TYPE_SCROLLABLE)
 
-/* Allocating may add widgets, which asks the ancestors for a new size. Unless they are being allocated too, that
- * request is left open and they are not drawn. */
-static void relayout(gpointer self)
-{
-    gtk_widget_queue_resize(self);
-}
-
 static void forget_lines(ThaGrid *self)
 {
     for (guint i = 0; i < self->lines->len; i++)
@@ -123,7 +116,7 @@ static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int
 
 static void scrolled(ThaScrollable *self, G_GNUC_UNUSED GtkOrientation orientation, G_GNUC_UNUSED double offset)
 {
-    relayout(self);
+    tha_scrollable_relayout(self);
 }
 
 ThaListing *tha_grid_listing(ThaGrid *self)
@@ -137,7 +130,7 @@ void tha_grid_update(ThaGrid *self)
         self->cursor = NO_POSITION;
     self->fitted_for = 0;
     tha_table_header_update(self->header);
-    relayout(self);
+    tha_scrollable_relayout(self);
 }
 
 guint tha_grid_cursor_row(ThaGrid *self)
@@ -152,13 +145,13 @@ void tha_grid_set_cursor_row(ThaGrid *self, guint row)
     for (guint position = 0; position < count && self->cursor == NO_POSITION; position++)
         if (tha_listing_row(&self->listing, position) == row)
             self->cursor = position;
-    relayout(self);
+    tha_scrollable_relayout(self);
 }
 
 void tha_grid_scroll_to_cursor(ThaGrid *self)
 {
     self->reveal_cursor = TRUE;
-    relayout(self);
+    tha_scrollable_relayout(self);
 }
 
 void tha_grid_scroll_to_top(ThaGrid *self)
@@ -203,7 +196,7 @@ static void pressed(ThaGrid *self, int presses, double x, double y, GtkGestureSi
         return;
     self->cursor = position;
     gtk_widget_grab_focus(GTK_WIDGET(self));
-    relayout(self);
+    tha_scrollable_relayout(self);
     if (gtk_gesture_single_get_current_button(gesture) == GDK_BUTTON_SECONDARY)
         g_signal_emit(self, signals[MENU], 0, x, y);
     else if (is_on_expander(self, content_x(self, x)))

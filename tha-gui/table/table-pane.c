@@ -312,8 +312,8 @@ static void tha_table_pane_init(ThaTablePane *self)
 
     self->placeholder = tha_placeholder_new();
     self->notes = tha_paragraph_new(NULL, "notes");
-    g_object_set(self->notes, "visible", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "lines", MOST_NOTE_LINES,
-                 "selectable", TRUE, NULL);
+    g_object_set(self->notes, "visible", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "lines", MOST_NOTE_LINES, NULL);
+    tha_label_set_selectable(self->notes);
     GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child",
                                       tha_scrolled_new(GTK_WIDGET(self->grid), GTK_POLICY_AUTOMATIC), NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->placeholder);

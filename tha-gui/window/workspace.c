@@ -128,10 +128,9 @@ ThaWorkspace *tha_workspace_new(ThaSession *session)
     self->session = session;
     self->navigator = tha_navigator_new(session);
     self->hierarchy = tha_hierarchy_new(session);
-    self->split =
-        g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand", TRUE, "start-child",
-                     self->hierarchy, "end-child", tha_navigator_stack(self->navigator), "position",
-                     self->own_position, "resize-start-child", FALSE, "shrink-start-child", FALSE, NULL);
+    self->split = tha_paned_new(GTK_ORIENTATION_VERTICAL, self->hierarchy, tha_navigator_stack(self->navigator));
+    g_object_set(self->split, "position", self->own_position, "resize-start-child", FALSE, "shrink-start-child",
+                 FALSE, NULL);
     gtk_box_append(GTK_BOX(self), tha_navigator_sidebar(self->navigator));
     gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_VERTICAL));
     gtk_box_append(GTK_BOX(self), self->split);
