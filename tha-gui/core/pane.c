@@ -89,8 +89,12 @@ static gboolean start_spinner(gpointer self)
 static void show_problem(ThaPanePrivate *private, const char *message)
 {
     g_autofree char *text = tha_text_safe(message);
-    gtk_label_set_text(GTK_LABEL(private->problem), text);
+    gtk_label_set_text(GTK_LABEL(adw_bin_get_child(ADW_BIN(private->problem))), text);
+    /* Keys reach nothing while the focus is on a widget that is not shown. */
+    gboolean had_focus = gtk_widget_get_focus_child(private->stack) != NULL;
     gtk_stack_set_visible_child(GTK_STACK(private->stack), private->problem);
+    if (had_focus)
+        gtk_widget_grab_focus(private->problem);
 }
 
 static void finish_order(gpointer self, gpointer input, gpointer result, const GError *error)
@@ -310,7 +314,7 @@ static void tha_pane_init(ThaPane *self)
     private->tools = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 2, NULL, NULL);
     private->bar = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 10, "pane-bar", private->title, private->subtitle,
                                private->controls, private->spinner, private->tools, NULL);
-    private->problem = tha_placeholder_new();
+    private->problem = g_object_new(ADW_TYPE_BIN, "child", tha_placeholder_new(), "focusable", TRUE, NULL);
     private->stack = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "vhomogeneous", FALSE, NULL);
     gtk_stack_add_child(GTK_STACK(private->stack), private->problem);
 

@@ -193,7 +193,7 @@ static void tha_window_init(ThaWindow *self)
     tha_menu_button_finish(self->menu_button, "Function names, theme and shortcuts");
     self->welcome = adw_toast_overlay_get_child(self->toasts);
     self->range_chip = tha_chip_new("Every view describes this range of time. Click to see the whole run again.");
-    adw_header_bar_pack_start(self->header, self->range_chip);
+    adw_header_bar_pack_end(self->header, self->range_chip);
     tha_connect(self->range_chip, "clicked", clear_range, self);
     tha_connect(tha_widget_add_controller(self, gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY)), "drop",
                 dropped, self);
