@@ -35,14 +35,14 @@ static void fan_out(int depth);
 /* clang-format off */
 BRANCH(b0) BRANCH(b1) BRANCH(b2) BRANCH(b3) BRANCH(b4) BRANCH(b5) BRANCH(b6) BRANCH(b7)
 BRANCH(c0) BRANCH(c1) BRANCH(c2) BRANCH(c3) BRANCH(c4) BRANCH(c5) BRANCH(c6) BRANCH(c7)
-    /* clang-format on */
 
-    static UNTRACED void fan_out(int depth)
+static UNTRACED void fan_out(int depth)
 {
     static void (*const branches[])(int) = {b0, b1, b2, b3, b4, b5, b6, b7, c0, c1, c2, c3, c4, c5, c6, c7};
     for (int i = 0; depth > 0 && i < 16; i++)
         branches[i](depth);
 }
+/* clang-format on */
 
 static NOINLINE void step(void)
 {
