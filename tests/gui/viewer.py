@@ -153,10 +153,7 @@ class Viewer:
         self.desktop.xdotool("mousemove", *self.point(node, at))
 
     def click(self, node: Node, button: int = LEFT, count: int = 1, at: tuple[float, float] = (0.5, 0.5)) -> None:
-        # GTK 4.8 misses a double click that follows another click within its double-click time of 0.4 s.
-        pause = ["sleep", 0.5] if count == 2 else []
-        self.desktop.xdotool("mousemove", *self.point(node, at), *pause,
-                             "click", "--repeat", count, "--delay", 1, button)  # fmt: skip
+        self.desktop.xdotool("mousemove", *self.point(node, at), "click", "--repeat", count, "--delay", 1, button)
 
     def drag(self, start: tuple[int, int], end: tuple[int, int]) -> None:
         middle = [(a + b) // 2 for a, b in zip(start, end)]

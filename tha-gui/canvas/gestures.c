@@ -88,7 +88,7 @@ static void click_primary(Gestures *self, const ThaItem *item, gboolean twice, g
         tha_chart_act(chart_of(self), item, THA_ACTION_FOCUS);
 }
 
-static void released(Gestures *self, int presses, double x, double y, GtkGestureSingle *gesture)
+static void released(Gestures *self, G_GNUC_UNUSED int presses, double x, double y, GtkGestureSingle *gesture)
 {
     ThaChart *chart = chart_of(self);
     if (!chart)
@@ -97,7 +97,7 @@ static void released(Gestures *self, int presses, double x, double y, GtkGesture
     gboolean found = tha_chart_item_at(chart, x, y, &item);
     guint button = gtk_gesture_single_get_current_button(gesture);
     if (button == GDK_BUTTON_PRIMARY)
-        click_primary(self, &item, presses == 2, tha_chart_is_expander_at(chart, x, y));
+        click_primary(self, &item, tha_is_double_click(gesture, x, y), tha_chart_is_expander_at(chart, x, y));
     else if (found && button == GDK_BUTTON_SECONDARY)
         toggle_or_focus(self, &item);
     else if (found && button == GDK_BUTTON_MIDDLE)

@@ -64,6 +64,26 @@ gpointer tha_widget_add_controller(gpointer widget, gpointer controller)
     return controller;
 }
 
+typedef struct {
+    guint32 time;
+    guint button;
+    double x, y;
+} Click;
+
+gboolean tha_is_double_click(GtkGestureSingle *gesture, double x, double y)
+{
+    int interval, distance;
+    g_object_get(gtk_settings_get_default(), "gtk-double-click-time", &interval, "gtk-double-click-distance",
+                 &distance, NULL);
+    Click click = {gtk_event_controller_get_current_event_time(GTK_EVENT_CONTROLLER(gesture)),
+                   gtk_gesture_single_get_current_button(gesture), x, y};
+    const Click *last = g_object_get_data(G_OBJECT(gesture), "last-click");
+    gboolean twice = last && last->button == click.button && click.time - last->time <= (guint32)interval &&
+                     fabs(x - last->x) <= distance && fabs(y - last->y) <= distance;
+    g_object_set_data_full(G_OBJECT(gesture), "last-click", twice ? NULL : g_memdup2(&click, sizeof click), g_free);
+    return twice;
+}
+
 void tha_widget_unparent_children(GtkWidget *widget)
 {
     for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));)

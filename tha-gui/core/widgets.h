@@ -21,6 +21,9 @@ void tha_widget_set_help(gpointer widget, const char *help);
 void tha_widget_set_style(GtkWidget *widget, const char *style, gboolean on);
 /* Adds the controller and returns it. */
 gpointer tha_widget_add_controller(gpointer widget, gpointer controller);
+/* Call once for each click of the gesture. It goes by the events' own times: GTK 4.8's count of presses misses a
+ * double click that comes soon after a click elsewhere. */
+gboolean tha_is_double_click(GtkGestureSingle *gesture, double x, double y);
 void tha_widget_unparent_children(GtkWidget *widget);
 /* A child's place, in size_allocate. It gets at least its minimum size. */
 void tha_widget_place(GtkWidget *child, double x, double y, int width, int height);

@@ -189,7 +189,7 @@ static gboolean is_on_expander(ThaGrid *self, double x)
     return indent > 0 && x < column->x + THA_CELL_PADDING + indent;
 }
 
-static void pressed(ThaGrid *self, int presses, double x, double y, GtkGestureSingle *gesture)
+static void pressed(ThaGrid *self, G_GNUC_UNUSED int presses, double x, double y, GtkGestureSingle *gesture)
 {
     guint position = position_at(self, y);
     if (position == NO_POSITION)
@@ -201,7 +201,7 @@ static void pressed(ThaGrid *self, int presses, double x, double y, GtkGestureSi
         g_signal_emit(self, signals[MENU], 0, x, y);
     else if (is_on_expander(self, content_x(self, x)))
         g_signal_emit(self, signals[TOGGLE], 0);
-    else if (presses == 2)
+    else if (tha_is_double_click(gesture, x, y))
         g_signal_emit(self, signals[ACTIVATE], 0);
 }
 
