@@ -205,7 +205,8 @@ enum tha_frame_flag {
 struct tha_frame {
     uint64_t scratch_function;
     uint64_t open; /* 0 in a frame that is not on the stack */
-    uint64_t scratch_site;
+    uint32_t scratch_site;
+    uint32_t scratch_trail;
     uint32_t context;
     uint32_t flags; /* enum tha_frame_flag */
     uint64_t start; /* only with a flag */

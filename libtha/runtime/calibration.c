@@ -20,13 +20,12 @@ static NOINLINE void call_hooks(void)
     static struct recorder recorder;
     struct tha_frame frames[3] = {{.open = 1}};
     struct tha_node_record node = {.function = (uintptr_t)call_hooks, .context = 1};
-    struct tha_node_record *arcs[2] = {NULL};
+    struct tha_node_record *guess = &node;
     node.scratch_key = frames[0].open - arch_stack_pointer();
-    arcs[contexts_arc_hash(node.scratch_key, node.function) & 1] = &node;
-    recorder.arc_mask = 1;
     recorder.gate = beacon.word;
     recorder.top = frames;
-    recorder.arcs = arcs;
+    recorder.guesses = &guess;
+    recorder.arcs = recorder.first_arcs;
 
     struct recorder *own = current;
     current = &recorder;
@@ -36,7 +35,7 @@ static NOINLINE void call_hooks(void)
     }
     current = own;
     recorder.top = NULL;
-    recorder.arcs = NULL;
+    recorder.guesses = NULL;
 }
 
 static NOINLINE void read_cycles(void)

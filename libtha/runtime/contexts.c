@@ -58,13 +58,14 @@ bool contexts_start(struct recorder *recorder)
 {
     recorder->arc_mask = FIRST_ARC_SLOTS - 1;
     recorder->arcs = recorder->first_arcs;
+    recorder->guesses = recorder->first_arcs + FIRST_ARC_SLOTS;
     struct tha_node_record root = {.kind = THA_NODE_ROOT, .context = NEW_CONTEXT, .calls = COUNT_TIMED};
     return add_node(recorder, root, NEW_CONTEXT);
 }
 
 static size_t grown_arcs_size(size_t index)
 {
-    return (FIRST_ARC_SLOTS * sizeof(void *)) << (index + 1);
+    return (FIRST_ARC_SLOTS * sizeof(void *)) << (index + 2);
 }
 
 void contexts_clear(struct recorder *recorder)
@@ -186,6 +187,7 @@ static bool make_room_for_arc(struct recorder *recorder)
     if (!arcs)
         return false;
     recorder->arcs = recorder->grown_arcs[index] = arcs;
+    recorder->guesses = arcs + 2 * slots;
     recorder->arc_mask = 2 * slots - 1;
     refill_arcs(recorder);
     return true;
@@ -208,20 +210,6 @@ struct tha_node_record *contexts_add_arc(struct recorder *recorder, struct tha_n
     }
     timing_work_end(recorder, began);
     return arc ? arc : node;
-}
-
-void contexts_favour_arc(struct recorder *recorder, struct tha_node_record *node)
-{
-    uint64_t slot = contexts_arc_hash(node->scratch_key, node->function);
-    struct tha_node_record **home = &recorder->arcs[slot & recorder->arc_mask];
-    if (!*home || (node->calls & THA_COUNT_MASK) <= ((*home)->calls & THA_COUNT_MASK))
-        return;
-    while (recorder->arcs[slot & recorder->arc_mask] && recorder->arcs[slot & recorder->arc_mask] != node)
-        slot++;
-    if (recorder->arcs[slot & recorder->arc_mask]) {
-        recorder->arcs[slot & recorder->arc_mask] = *home;
-        *home = node;
-    }
 }
 
 void contexts_forget_unloaded(struct recorder *recorder)

@@ -35,6 +35,15 @@ ALWAYS_INLINE struct tha_node_record *contexts_find_arc(const struct recorder *r
     }
 }
 
+/* An arc's key needs the caller's node, so in a chain of calls each probe would wait for the cache misses of the
+ * one before. A trail needs no node: with a guess by trail that the key only confirms, the misses overlap. */
+ALWAYS_INLINE struct tha_node_record **contexts_guess(const struct recorder *recorder, uint32_t trail)
+{
+    uint64_t mask = recorder->arc_mask;
+    SIGNAL_FENCE();
+    return &recorder->guesses[contexts_arc_hash(0, trail) & mask];
+}
+
 /* Makes the root; false once recording has stopped. */
 bool contexts_start(struct recorder *recorder);
 void contexts_clear(struct recorder *recorder);
@@ -44,7 +53,5 @@ struct tha_node_record *contexts_child(struct recorder *recorder, uint32_t paren
                                        enum tha_node_kind kind);
 /* Lets the entry hook find `node`, or a twin of it, under `key`; returns the one to count in. */
 struct tha_node_record *contexts_add_arc(struct recorder *recorder, struct tha_node_record *node, uint64_t key);
-/* Moves the arc to the first slot that is probed for it, if it is busier than the one there. */
-void contexts_favour_arc(struct recorder *recorder, struct tha_node_record *node);
 /* Drops the arcs into libraries that were unloaded, since others may take their addresses. */
 void contexts_forget_unloaded(struct recorder *recorder);

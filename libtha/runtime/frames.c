@@ -114,6 +114,7 @@ struct tha_frame *frames_cross(struct recorder *recorder)
         return NULL;
     struct tha_frame *link = (struct tha_frame *)end->scratch;
     *link = (struct tha_frame){.scratch_function = FRAME_LINK,
+                               .scratch_trail = below->scratch_trail,
                                .open = below->open,
                                .context = below->context,
                                .scratch = (uintptr_t)below};

@@ -33,14 +33,28 @@ ALWAYS_INLINE struct tha_frame *frame_below(struct tha_frame *frame)
     return frame_itself(frame - 1);
 }
 
+/* A hash of the innermost dozen functions on the stack, once `function` is called from `caller`. */
+ALWAYS_INLINE uint32_t frame_trail(const struct tha_frame *caller, uint64_t function)
+{
+    return 4 * caller->scratch_trail + (uint32_t)function;
+}
+
+/* Return addresses are only compared, and half of one will do. */
+ALWAYS_INLINE bool frame_returns_to(const struct tha_frame *frame, uintptr_t site)
+{
+    return frame->scratch_site == (uint32_t)site;
+}
+
 /* A signal handler that comes between these stores finds a closed frame on top, and works above it. */
 ALWAYS_INLINE void frame_push(struct recorder *recorder, struct tha_frame *frame, uint64_t function,
                               uint32_t context, uint32_t flags, uintptr_t sp, uintptr_t site)
 {
+    uint32_t trail = frame_trail(frame - 1, function);
     recorder->top = frame;
     SIGNAL_FENCE();
     frame->scratch_function = function;
-    frame->scratch_site = site;
+    frame->scratch_site = (uint32_t)site;
+    frame->scratch_trail = trail;
     uint64_t context_and_flags = (uint64_t)flags << 32 | context;
     __builtin_memcpy((char *)frame + offsetof(struct tha_frame, context), &context_and_flags,
                      sizeof context_and_flags);

@@ -24,7 +24,6 @@ static NOINLINE void enter_unfolded(struct tha_node_record *node, uintptr_t site
     if (node->calls & COUNT_TIMED) {
         stack_push_timed(recorder, frame, node, sp, site, true);
     } else {
-        contexts_favour_arc(recorder, node);
         slices_touch_node(recorder, node);
         node->calls++;
         frame_push(recorder, frame, node->function, node->context, 0, sp, site);
@@ -59,6 +58,29 @@ static NOINLINE void exit_unfolded(uintptr_t function, uintptr_t sp)
     step_close_quickly(recorder);
 }
 
+ALWAYS_INLINE void enter_by_arc(struct recorder *recorder, struct tha_frame *frame, struct tha_node_record *node,
+                                uintptr_t function, uintptr_t site, uintptr_t sp)
+{
+    if (UNLIKELY(frame->scratch_function == FRAME_END))
+        return enter_slowly(function, site, sp);
+    if (UNLIKELY(!count_is_folded_and_dirty(node->calls)))
+        return enter_unfolded(node, site, sp);
+    arch_increment(&node->calls);
+    frame_push(recorder, frame, function, node->context, 0, sp, site);
+}
+
+static NOINLINE void enter_unguessed(uintptr_t function, uintptr_t site, uintptr_t sp,
+                                     struct tha_node_record **guess)
+{
+    struct recorder *recorder = current;
+    struct tha_frame *frame = recorder->top + 1;
+    struct tha_node_record *node = contexts_find_arc(recorder, frame[-1].open - sp, function);
+    if (UNLIKELY(!node))
+        return enter_slowly(function, site, sp);
+    *guess = node;
+    enter_by_arc(recorder, frame, node, function, site, sp);
+}
+
 __attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintptr_t site)
 {
     struct recorder *recorder = current;
@@ -66,13 +88,11 @@ __attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintpt
     if (UNLIKELY(!gate_is_open(recorder)))
         return enter_slowly(function, site, sp);
     struct tha_frame *frame = recorder->top + 1;
-    struct tha_node_record *node = contexts_find_arc(recorder, frame[-1].open - sp, function);
-    if (UNLIKELY(!node || frame->scratch_function == FRAME_END))
-        return enter_slowly(function, site, sp);
-    if (UNLIKELY(!count_is_folded_and_dirty(node->calls)))
-        return enter_unfolded(node, site, sp);
-    arch_increment(&node->calls);
-    frame_push(recorder, frame, function, node->context, 0, sp, site);
+    struct tha_node_record **guess = contexts_guess(recorder, frame_trail(frame - 1, function));
+    struct tha_node_record *node = *guess;
+    if (UNLIKELY(!node || node->scratch_key != frame[-1].open - sp || node->function != function))
+        return enter_unguessed(function, site, sp, guess);
+    enter_by_arc(recorder, frame, node, function, site, sp);
 }
 
 __attribute__((aligned(64), hot)) void tha_hook_exit(uintptr_t function)

@@ -24,8 +24,8 @@ static uintptr_t host_sp(const struct recorder *recorder, struct tha_frame *fram
 static bool may_be_caller(const struct recorder *recorder, struct tha_frame *frame, uintptr_t sp, uintptr_t site)
 {
     uintptr_t caller_sp = host_sp(recorder, frame);
-    if (caller_sp <= sp || site == frame->scratch_site)
-        return caller_sp >= sp && site == frame->scratch_site;
+    if (caller_sp <= sp || frame_returns_to(frame, site))
+        return caller_sp >= sp && frame_returns_to(frame, site);
     /* The scan reads words that the program never set, which valgrind would report. */
     if (!ARCH_CALL_PUSHES_RETURN_ADDRESS || modules_under_valgrind)
         return true;

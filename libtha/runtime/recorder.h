@@ -133,7 +133,8 @@ struct recording {
 struct recorder {
     uint64_t gate;
     struct tha_frame *top;
-    struct tha_node_record **arcs; /* by scratch_key and function; linear probing */
+    struct tha_node_record **arcs;    /* by scratch_key and function; linear probing */
+    struct tha_node_record **guesses; /* the last arc taken, by trail; as many slots as `arcs` */
     uint64_t arc_mask;
     struct tha_live_record *live;
     struct tha_thread_record *thread;
@@ -162,7 +163,7 @@ struct recorder {
     void *routine_argument;
 
     struct tha_tally_record *tally_cache[TALLY_CACHE_SLOTS];
-    struct tha_node_record *first_arcs[FIRST_ARC_SLOTS];
+    struct tha_node_record *first_arcs[2 * FIRST_ARC_SLOTS];
     uintptr_t unwound_sites[MAX_UNWOUND_DEPTH];
 };
 
