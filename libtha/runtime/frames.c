@@ -84,6 +84,7 @@ bool frames_start(struct recorder *recorder)
     free_private_segments(segment_at(recorder->root - 1));
     recorder->live->wait_kind = 0;
     recorder->live->held_count = 0;
+    memset(recorder->live->held, 0, sizeof recorder->live->held);
     recorder->now.floor = recorder->root;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/folding.h"
 #include "runtime/frames.h"
+#include "runtime/modules.h"
 #include "runtime/slices.h"
 #include "runtime/store.h"
 #include "runtime/streams.h"
@@ -49,7 +50,8 @@ static void finish(struct recorder *recorder, const struct tha_held_lock *held)
     if (held->scratch & HOLD_TIMED) {
         slices_touch_tally(recorder, tally);
         tally->wall += duration;
-        folding_observe_tally(recorder, tally, duration, SHORT_HOLD);
+        /* Folded holds bypass libc, where valgrind watches them. */
+        folding_observe_tally(recorder, tally, duration, modules_under_valgrind ? 0 : SHORT_HOLD);
         /* From here on its hold time is an estimate, even if no tick ever finds it held. */
         tally->amount += !(tally->count & COUNT_TIMED);
     } else if (duration >= MILLISECOND) {

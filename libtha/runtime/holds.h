@@ -17,24 +17,47 @@ void holds_end(struct recorder *recorder, uintptr_t address);
 void holds_sample(struct recorder *recorder, uint64_t start, uint64_t weight);
 void holds_report_all(struct recorder *recorder);
 
-/* The fast paths; they return false if a step is needed. */
+/* The fast paths. Preparing can come before the lock is taken; it returns NULL if a step is needed. */
+ALWAYS_INLINE struct tha_tally_record *holds_prepare(struct recorder *recorder, const struct lock_name *lock)
+{
+    uint32_t object;
+    if (UNLIKELY(!gate_is_open(recorder) || !locks_find(lock, &object)))
+        return NULL;
+    struct tha_live_record *live = recorder->live;
+    if (UNLIKELY(live->held_count == THA_MAX_HELD))
+        return NULL;
+    struct tha_held_lock *held = &live->held[live->held_count];
+    struct tha_tally_record *tally = (struct tha_tally_record *)held->scratch;
+    /* In a loop the entry is still there from the last hold, and the atomic instruction waits for no stores. */
+    if (LIKELY(held->address == lock->address && held->object == object &&
+               held->context == recorder->top->context && !(held->scratch & HOLD_FLAGS)))
+        return LIKELY(count_is_folded_and_dirty(tally->count)) ? tally : NULL;
+    tally = tally_folded(recorder, THA_TALLY_HOLD, object);
+    if (UNLIKELY(!tally))
+        return NULL;
+    held->address = lock->address;
+    held->since = 0;
+    held->object = object;
+    held->context = tally->context;
+    held->scratch = (uintptr_t)tally;
+    return tally;
+}
+
+ALWAYS_INLINE void holds_begin_prepared(struct recorder *recorder, struct tha_tally_record *tally)
+{
+    arch_increment(&tally->count);
+    SIGNAL_FENCE();
+    recorder->live->held_count++;
+}
+
+/* These return false if a step is needed. */
 ALWAYS_INLINE bool holds_begin_quickly(const struct lock_name *lock)
 {
     struct recorder *recorder = current;
-    uint32_t object;
-    if (UNLIKELY(!gate_is_open(recorder) || !locks_find(lock, &object)))
-        return false;
-    struct tha_tally_record *tally = tally_folded(recorder, THA_TALLY_HOLD, object);
-    struct tha_live_record *live = recorder->live;
-    uint32_t count = live->held_count;
-    if (UNLIKELY(!tally || count == THA_MAX_HELD))
-        return false;
-    arch_increment(&tally->count);
-    live->held[count] = (struct tha_held_lock){
-        .address = lock->address, .object = object, .context = tally->context, .scratch = (uintptr_t)tally};
-    SIGNAL_FENCE();
-    live->held_count = count + 1;
-    return true;
+    struct tha_tally_record *tally = holds_prepare(recorder, lock);
+    if (LIKELY(tally))
+        holds_begin_prepared(recorder, tally);
+    return tally;
 }
 
 ALWAYS_INLINE bool holds_end_quickly(uintptr_t address)
@@ -45,7 +68,7 @@ ALWAYS_INLINE bool holds_end_quickly(uintptr_t address)
     struct tha_live_record *live = recorder->live;
     uint32_t count = live->held_count;
     if (UNLIKELY(!count || live->held[count - 1].address != address || live->held[count - 1].scratch & HOLD_FLAGS ||
-                 LOAD(watch_at(address)->waiters)))
+                 (!recorder->now.in_flood && LOAD(watch_at(address)->waiters))))
         return false;
     live->held_count = count - 1;
     return true;

@@ -105,6 +105,7 @@ struct recording {
     uint32_t announced_depth;
     bool paused;
     bool folds;
+    bool in_flood; /* it has been refused a detail since the last tick */
     bool in_fiber;
     uint64_t detail_debt;
     uint64_t last_wake;

@@ -87,8 +87,10 @@ bool stream_take_detail(struct recorder *recorder, uint64_t now)
 {
     if (LOAD(store_pressure) != PRESSURE_NONE || recorder->now.paused)
         return false;
-    if (settings.fold && recorder->now.detail_debt > now + DETAIL_CREDIT)
+    if (settings.fold && recorder->now.detail_debt > now + DETAIL_CREDIT) {
+        recorder->now.in_flood = true;
         return false;
+    }
     recorder->now.detail_debt = MAX(recorder->now.detail_debt, now) + DETAIL_COST;
     return true;
 }

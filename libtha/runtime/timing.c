@@ -197,6 +197,7 @@ void timing_clock_fully(struct recorder *recorder, uint64_t now, bool settle)
         if (ticked)
             follow_tick(recorder, last, off_at_last, now);
         timing->sampled_at = now;
+        recorder->now.in_flood = false;
     }
     recorder->seen = word;
     if (UNLIKELY(recorder->now.unloads_seen != LOAD(modules_unloads)))

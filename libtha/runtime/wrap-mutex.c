@@ -4,6 +4,7 @@
 #include "runtime/deadlines.h"
 #include "runtime/real.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
 
 /* Bits of glibc's __kind, which the static initialisers make part of its ABI. */
@@ -57,27 +58,51 @@ static NOINLINE int try_special_mutex(pthread_mutex_t *mutex, struct deadline de
     return LOAD(mutex->__data.__lock) && !own ? EBUSY : lock_for_real(mutex, deadline);
 }
 
-ALWAYS_INLINE int lock(pthread_mutex_t *mutex, struct deadline deadline)
+static NOINLINE int lock(pthread_mutex_t *mutex, struct deadline deadline, uintptr_t site)
 {
     if (UNLIKELY(!deadline_is_sound(deadline)))
-        return wait_for_mutex(mutex, deadline, CALLER_SITE);
+        return wait_for_mutex(mutex, deadline, site);
     int result = UNLIKELY(LOAD(mutex->__data.__kind) & KIND_ROBUST_OR_PRIORITY)
                      ? try_special_mutex(mutex, deadline)
                      : REAL(pthread_mutex_trylock)(mutex);
     if (UNLIKELY(result == EBUSY))
-        return wait_for_mutex(mutex, deadline, CALLER_SITE);
-    call_acquired(MUTEX_NAME(mutex), acquisition_of(mutex, result));
+        return wait_for_mutex(mutex, deadline, site);
+    call_acquired(&(struct lock_name){THA_OBJECT_MUTEX, (uintptr_t)mutex, stamp_of(mutex), site},
+                  acquisition_of(mutex, result));
     return result;
 }
 
+static NOINLINE int lock_without_deadline(pthread_mutex_t *mutex, uintptr_t site)
+{
+    return lock(mutex, NO_DEADLINE, site);
+}
+
+static NOINLINE int wait_without_deadline(pthread_mutex_t *mutex, uintptr_t site)
+{
+    return wait_for_mutex(mutex, NO_DEADLINE, site);
+}
+
+/* A folded hold of a default mutex takes and drops it just as glibc does, which saves two calls and keeps our work
+ * out of the critical section. The futex word is 0 when free, 1 when taken, and 2 when awaited. */
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    return lock(mutex, NO_DEADLINE);
+    struct recorder *recorder = current;
+    struct tha_tally_record *tally =
+        LIKELY(LOAD(mutex->__data.__kind) == 0) ? holds_prepare(recorder, MUTEX_NAME(mutex)) : NULL;
+    if (UNLIKELY(!tally))
+        return lock_without_deadline(mutex, CALLER_SITE);
+    if (UNLIKELY(!__atomic_compare_exchange_n(&mutex->__data.__lock, &(int){0}, 1, false, __ATOMIC_ACQUIRE,
+                                              __ATOMIC_RELAXED)))
+        return wait_without_deadline(mutex, CALLER_SITE);
+    mutex->__data.__owner = (int)recorder->thread->tid;
+    mutex->__data.__nusers++;
+    holds_begin_prepared(recorder, tally);
+    return 0;
 }
 
 EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 {
-    return lock(mutex, DEADLINE_AT(time));
+    return lock(mutex, DEADLINE_AT(time), CALLER_SITE);
 }
 
 EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
@@ -88,10 +113,15 @@ EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
     return result;
 }
 
+static NOINLINE int unlock_for_real(pthread_mutex_t *mutex)
+{
+    return REAL(pthread_mutex_unlock)(mutex);
+}
+
 static NOINLINE int unlock_slowly(pthread_mutex_t *mutex)
 {
     uint64_t time = is_held_again(mutex) ? 0 : call_time();
-    int result = REAL(pthread_mutex_unlock)(mutex);
+    int result = unlock_for_real(mutex);
     call_released((uintptr_t)mutex, time);
     return result;
 }
@@ -100,7 +130,13 @@ EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
     if (UNLIKELY(is_held_again(mutex) || !holds_end_quickly((uintptr_t)mutex)))
         return unlock_slowly(mutex);
-    return REAL(pthread_mutex_unlock)(mutex);
+    if (UNLIKELY(mutex->__data.__kind != 0))
+        return unlock_for_real(mutex);
+    mutex->__data.__owner = 0;
+    mutex->__data.__nusers--;
+    if (UNLIKELY(__atomic_exchange_n(&mutex->__data.__lock, 0, __ATOMIC_RELEASE) > 1))
+        SYS(SYS_futex, &mutex->__data.__lock, FUTEX_WAKE_PRIVATE, 1);
+    return 0;
 }
 
 EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
@@ -144,7 +180,7 @@ EXPORT int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mu
 #if HAS_CLOCK_WAITS
 EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time)
 {
-    return lock(mutex, DEADLINE_ON(clock, time));
+    return lock(mutex, DEADLINE_ON(clock, time), CALLER_SITE);
 }
 
 EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
@@ -190,12 +226,12 @@ C11_EXPORT(int, mtx_init)(mtx_t *mutex, int type)
 
 C11_EXPORT(int, mtx_lock)(pthread_mutex_t *mutex)
 {
-    return c11_result(lock(mutex, NO_DEADLINE));
+    return c11_result(lock(mutex, NO_DEADLINE, CALLER_SITE));
 }
 
 C11_EXPORT(int, mtx_timedlock)(pthread_mutex_t *mutex, const struct timespec *time)
 {
-    return c11_result(lock(mutex, DEADLINE_AT(time)));
+    return c11_result(lock(mutex, DEADLINE_AT(time), CALLER_SITE));
 }
 
 C11_EXPORT(int, mtx_trylock)(pthread_mutex_t *mutex)
