@@ -15,7 +15,7 @@
 #define USUAL_CALLING 0.07
 #define USUAL_BYTE 0.0045
 #define HOOK_BYTES 50
-#define LONGEST_STRAIGHT_CODE 1000
+#define LONGEST_STRAIGHT_CODE 300
 /* Among caches and predictors that a real program fills, hooks cost more than in calibration. Functions of a few
  * instructions show how much, if there are enough of them that none can mislead by being slow. */
 #define TINY_BYTES 140

@@ -5,8 +5,8 @@
 #include "report/summary.h"
 #include "report/text.h"
 
-/* With the two lines that explain a `~`, that makes 50. */
-#define MAX_LINES 48
+/* That leaves four of 50 for the explanation of `~`, which wraps on a narrow terminal. */
+#define MAX_LINES 46
 #define LEAST_ROWS 3
 #define MAX_WIDTH 100
 #define BAR_WIDTH 20

@@ -86,7 +86,8 @@ static bool keep_vigil(struct vigil *vigil, uint64_t now)
     bool busy = LOAD(beacon.state) == PROCESS_RECORDING && threads_probe();
     uint64_t cost = clock_precise() - now;
     vigil->idle_probes = busy ? 0 : vigil->idle_probes + 1;
-    vigil->next_probe = now + MAX(busy ? BUSY_PROBE_PERIOD : IDLE_PROBE_PERIOD, MIN(500 * cost, SECOND));
+    uint64_t idle_period = IDLE_PROBE_PERIOD * MIN(1 + vigil->idle_probes / 30, 5);
+    vigil->next_probe = now + MAX(busy ? BUSY_PROBE_PERIOD : idle_period, MIN(500 * cost, SECOND));
     return vigil->idle_probes % 16 != 2 || !is_last_thread();
 }
 
