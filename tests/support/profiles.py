@@ -91,5 +91,7 @@ def assert_expected_waits(recording: Recording, at_least: int) -> None:
     expected = {(line["function"], line["metric"]): line["value"] for line in json_lines(recording)}
     profile = functions(recording.trace)
     assert len(expected) >= at_least
-    assert {(name, metric): profile[name][metric] for name, metric in expected} == pytest.approx(expected, rel=0.03)
+    # A lock that spins is never off the processor, and 3% of nothing is finer than the program's clocks can be read.
+    measured = {(name, metric): profile[name][metric] for name, metric in expected}
+    assert measured == pytest.approx(expected, rel=0.03, abs=0.1 * MS)
     assert_adds_up(recording.trace)
