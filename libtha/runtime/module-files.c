@@ -64,7 +64,8 @@ static void read_build_id(long memory_fd, const Elf64_Phdr *segment, struct tha_
     }
 }
 
-bool module_files_read_layout(long memory_fd, uintptr_t start, struct tha_module_record *record)
+bool module_files_read_layout(long memory_fd, uintptr_t start, struct tha_module_record *record,
+                              uintptr_t *code_end)
 {
     Elf64_Ehdr header = {0};
     Elf64_Phdr segments[MAX_SEGMENTS] = {0};
@@ -80,6 +81,8 @@ bool module_files_read_layout(long memory_fd, uintptr_t start, struct tha_module
         if (!record->end)
             record->bias = start - (segment->p_vaddr - segment->p_offset);
         record->end = record->bias + segment->p_vaddr + segment->p_memsz;
+        if (segment->p_flags & PF_X)
+            *code_end = record->end;
     }
     for (const Elf64_Phdr *segment = segments; segment < segments + header.e_phnum; segment++)
         if (segment->p_type == PT_NOTE)

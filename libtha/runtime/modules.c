@@ -68,11 +68,22 @@ static struct mapping parse_mapping(const char *cursor)
     return mapping;
 }
 
+/* The kernel leaves a hole between the code and the data of what it loads, and a library may lie in it. */
 static struct module *find(uintptr_t address)
 {
-    for (uint32_t i = 0, count = ACQUIRE(list.count); i < count; i++)
-        if (address >= modules[i].record->start && address < modules[i].record->end && LOAD(modules[i].loaded))
-            return &modules[i];
+    struct module *innermost = NULL;
+    for (struct module *module = modules, *end = modules + ACQUIRE(list.count); module < end; module++)
+        if (address >= module->record->start && address < module->record->end && LOAD(module->loaded) &&
+            (!innermost || module->record->start > innermost->record->start))
+            innermost = module;
+    return innermost;
+}
+
+static struct module *find_code(uintptr_t address)
+{
+    for (struct module *module = modules, *end = modules + ACQUIRE(list.count); module < end; module++)
+        if (address >= module->record->start && address < module->code_end && LOAD(module->loaded))
+            return module;
     return NULL;
 }
 
@@ -97,7 +108,8 @@ static void add(const struct mapping *first, long memory_fd)
         return;
     struct tha_module_record *record = (struct tha_module_record *)(record_space + list.space_used);
     memset(record, 0, sizeof *record);
-    if (!module_files_read_layout(memory_fd, first->start, record))
+    uintptr_t code_end = 0;
+    if (!module_files_read_layout(memory_fd, first->start, record, &code_end))
         return;
 
     struct module *module = find_again(first, record);
@@ -105,7 +117,8 @@ static void add(const struct mapping *first, long memory_fd)
         memcpy(record->path, first->path, path_size);
         list.space_used += size;
         module = &modules[list.count];
-        *module = (struct module){.record = record, .inode = first->inode, .id = (uint16_t)(list.count + 1)};
+        *module = (struct module){
+            .record = record, .inode = first->inode, .code_end = code_end, .id = (uint16_t)(list.count + 1)};
         PUBLISH(list.count, list.count + 1);
     }
     STORE(module->loaded, true);
@@ -245,10 +258,10 @@ uint16_t modules_of_data(uintptr_t address)
 
 uint16_t modules_of_code(uintptr_t address)
 {
-    struct module *module = find(address);
+    struct module *module = find_code(address);
     if (!module && LOAD(list.unknown_page) != address / (64 * KIB)) {
         keeper_run(scan, NULL);
-        module = find(address);
+        module = find_code(address);
         if (!module)
             STORE(list.unknown_page, address / (64 * KIB));
     }

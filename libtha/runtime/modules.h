@@ -8,6 +8,7 @@
 struct module {
     struct tha_module_record *record;
     uint64_t inode;
+    uintptr_t code_end;
     uint16_t id;
     bool loaded;
     bool examined; /* its files are saved, if they could be */
