@@ -1,7 +1,7 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "report/text.h"
+#include "report/table/text.h"
 #include "window/shortcuts.h"
 #include "window/window.h"
 

@@ -1,7 +1,7 @@
 /* A chart's life, frames and items. Scrolling and zooming are in viewport.c. */
 #include "chart/kind.h"
 #include "chart/painter.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #include <math.h>
 

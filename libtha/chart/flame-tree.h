@@ -2,7 +2,7 @@
  * at a place takes a binary search. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "analysis/profile/comparison.h"
 #include "report/metric.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include "chart/flame-tree.h"
 #include "chart/parts.h"
-#include "report/columns.h"
-#include "report/text.h"
+#include "report/table/columns.h"
+#include "report/table/text.h"
 
 #define ROW_HEIGHT 21
 #define NARROWEST 3 /* pixels: narrower frames are drawn together */

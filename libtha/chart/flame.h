@@ -1,7 +1,7 @@
 /* Flame graphs, with the root on top. THA_ACTION_FOCUS zooms into a frame. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "chart/chart.h"
 #include "report/metric.h"
 

@@ -1,6 +1,6 @@
 #include "chart/glyph-tree.h"
 
-#include "report/cost-table.h"
+#include "report/profile/cost-table.h"
 
 /* A job with more threads than this starts with its processes collapsed. */
 #define FEW_THREADS 32

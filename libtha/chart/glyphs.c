@@ -4,7 +4,7 @@
 
 #include "chart/glyph-tree.h"
 #include "chart/parts.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 /* At a zoom of 1. */
 #define MIN_PITCH 140

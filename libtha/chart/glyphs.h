@@ -2,7 +2,7 @@
  * thread's functions below it. What is expanded, hidden and filtered is part of the view that is inherited. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "chart/chart.h"
 
 typedef enum {

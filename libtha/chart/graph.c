@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/series.h"
+#include "analysis/profile/series.h"
 #include "chart/parts.h"
 
 #define N_BUCKETS 4096

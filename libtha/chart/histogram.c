@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/durations.h"
+#include "analysis/calls/durations.h"
 #include "chart/parts.h"
 
 #define MAX_BINS 60

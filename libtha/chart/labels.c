@@ -1,6 +1,6 @@
 #include "chart/labels.h"
 
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define GENERATION_SIZE 2048
 #define LONGEST_TEXT 400 /* bytes; more would not fit on any screen */

@@ -2,9 +2,9 @@
  * A lane has an overview of the whole trace, and when the view is closer than that serves, a window around it. */
 #pragma once
 
-#include "analysis/lane-calls.h"
-#include "analysis/lane-states.h"
-#include "analysis/path.h"
+#include "analysis/blocking/path.h"
+#include "analysis/lanes/lane-calls.h"
+#include "analysis/lanes/lane-states.h"
 #include "chart/kind.h"
 
 typedef struct {

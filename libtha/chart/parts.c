@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "report/columns.h"
-#include "report/text.h"
+#include "report/table/columns.h"
+#include "report/table/text.h"
 
 #define KEY_HEIGHT 20
 #define KEY_GAP 16

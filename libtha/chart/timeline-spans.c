@@ -4,7 +4,7 @@
 #include "analysis/time-search.h"
 #include "chart/parts.h"
 #include "chart/timeline-parts.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define MARK_SPACING 10
 #define WIDE_ENOUGH_FOR_TEXT 36

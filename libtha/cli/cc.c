@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/advice.h"
+#include "analysis/profile/advice.h"
 #include "cli/child.h"
 #include "cli/compiler-line.h"
 #include "cli/install-paths.h"

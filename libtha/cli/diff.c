@@ -7,8 +7,8 @@
 #include "chart/picture.h"
 #include "cli/commands.h"
 #include "cli/pictures.h"
-#include "report/diff.h"
-#include "report/graph.h"
+#include "report/profile/diff.h"
+#include "report/profile/graph.h"
 
 /* 1 and 2 mean that there is nothing to read and that the call is wrong. */
 #define STATUS_REGRESSION 3

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "analysis/overhead.h"
+#include "analysis/profile/overhead.h"
 #include "export/export.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define HELP_WIDTH 80
 #define OPTION_WIDTH 26

@@ -5,7 +5,7 @@
 #include "chart/picture.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "report/view.h"
+#include "report/table/view.h"
 
 ThaTrace *tha_invocation_load(ThaInvocation *invocation, char **directories, GError **error)
 {

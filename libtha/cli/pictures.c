@@ -4,8 +4,8 @@
 #include "chart/graph.h"
 #include "chart/picture.h"
 #include "chart/timeline.h"
-#include "report/cost-table.h"
-#include "report/graph.h"
+#include "report/profile/cost-table.h"
+#include "report/profile/graph.h"
 
 #define MIN_WIDTH 320
 #define MIN_HEIGHT 120

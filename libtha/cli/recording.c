@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "cli/install-paths.h"
 #include "format/samples.h"
-#include "report/text.h"
+#include "report/table/text.h"
 #include "sampler/control.h"
 #include "sampler/procfs.h"
 

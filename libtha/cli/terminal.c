@@ -8,7 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define USUAL_WIDTH 80
 #define LEAST_WIDTH 20

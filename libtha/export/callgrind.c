@@ -1,7 +1,7 @@
 /* Callgrind's profile format, for callgrind_annotate and KCachegrind. Threads are summed. */
 
 #include "export/export.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 /* A name is written once, as "(id) name", and from then on as "(id)". Each kind of name has its own ids. */
 typedef enum {

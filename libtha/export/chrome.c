@@ -1,11 +1,11 @@
 /* Chrome's trace event JSON, for Perfetto and speedscope: a track of nested calls and waits for each thread, a
  * second for its samples, and a flow for each hand-over. */
 
-#include "analysis/calls.h"
-#include "analysis/handovers.h"
+#include "analysis/blocking/handovers.h"
+#include "analysis/calls/calls.h"
 #include "analysis/namer.h"
 #include "export/export.h"
-#include "report/text.h"
+#include "report/table/text.h"
 #include "trace/events.h"
 
 /* Above Linux's PID_MAX_LIMIT, so never a real id. */

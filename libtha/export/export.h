@@ -1,9 +1,9 @@
 /* Traces in other tools' formats. The numbers are those of the reports, for the same query. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "report/metric.h"
-#include "report/writer.h"
+#include "report/table/writer.h"
 
 /* One export. It owns nothing. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* Folded stacks, as flamegraph.pl reads them: a line for each stack, "main;load;parse 1234". */
 
 #include "export/export.h"
-#include "report/columns.h"
-#include "report/text.h"
+#include "report/table/columns.h"
+#include "report/table/text.h"
 
 /* The format has no escape for its separator. */
 static void append_frame(GString *stack, const char *name)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "export/export.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 /* Field numbers. */
 enum {

@@ -1,8 +1,8 @@
 /* Every metric, defined once for tables, graphs and charts. */
 #pragma once
 
-#include "analysis/profile.h"
-#include "report/table.h"
+#include "analysis/profile/profile.h"
+#include "report/table/table.h"
 
 /* By ThaLevel, then NULL. */
 extern const char *const tha_level_names[];

@@ -1,13 +1,13 @@
-#include "report/advise.h"
-#include "report/blocking.h"
-#include "report/calls.h"
-#include "report/function.h"
-#include "report/gprof.h"
-#include "report/graph.h"
-#include "report/prof.h"
+#include "report/blocking/blocking.h"
+#include "report/profile/advise.h"
+#include "report/profile/calls.h"
+#include "report/profile/function.h"
+#include "report/profile/gprof.h"
+#include "report/profile/graph.h"
+#include "report/profile/prof.h"
+#include "report/profile/tprof.h"
+#include "report/profile/tree.h"
 #include "report/report.h"
-#include "report/tprof.h"
-#include "report/tree.h"
 
 /* In the order of `tha --help`. The first is what `tha` alone shows where there is no display. */
 const ThaReport *const tha_reports[] = {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "report/metric.h"
-#include "report/writer.h"
+#include "report/table/writer.h"
 #include "trace/query.h"
 #include "trace/trace.h"
 

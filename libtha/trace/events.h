@@ -20,7 +20,7 @@ typedef struct {
     guint64 amount;           /* WAIT */
 } ThaEvent;
 
-/* An EXIT has no context: keep a stack, or use analysis/calls.h. */
+/* An EXIT has no context: keep a stack, or use analysis/calls/calls.h. */
 #define THA_EVENT_BIT(tag) (1u << ((tag) >> 2))
 #define THA_EVENTS_ALL G_MAXUINT32
 

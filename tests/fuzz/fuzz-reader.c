@@ -1,6 +1,6 @@
 /* A libFuzzer target: loads the input as a trace directory, and runs the analyses and every report on it.
  * The input is the directory's files, in the order of `file_names`, with SEPARATOR between them. */
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "report/report.h"
 
 #include <glib/gstdio.h>

@@ -1,8 +1,8 @@
 /* How measured time becomes the costs of functions. */
 #include "../support/trace-builder.h"
-#include "analysis/calls.h"
-#include "analysis/profile.h"
-#include "analysis/series.h"
+#include "analysis/calls/calls.h"
+#include "analysis/profile/profile.h"
+#include "analysis/profile/series.h"
 
 #define MS G_GUINT64_CONSTANT(1000000)
 

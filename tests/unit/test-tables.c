@@ -1,9 +1,9 @@
 /* Units, safe text, views and the text layout. */
 #include <string.h>
 
-#include "report/text.h"
-#include "report/view.h"
-#include "report/writer.h"
+#include "report/table/text.h"
+#include "report/table/view.h"
+#include "report/table/writer.h"
 
 static void test_format(void)
 {

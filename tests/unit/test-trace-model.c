@@ -1,8 +1,8 @@
 /* Random traces against a model that remembers every step: profiles, ranges, series and calls must be exact. */
 #include "../support/trace-builder.h"
-#include "analysis/calls.h"
-#include "analysis/profile.h"
-#include "analysis/series.h"
+#include "analysis/calls/calls.h"
+#include "analysis/profile/profile.h"
+#include "analysis/profile/series.h"
 
 #define SEEDS 60
 #define THREADS 3

@@ -1,7 +1,7 @@
 #include "core/pane.h"
 
 #include "core/job.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 /* Work that is done sooner shows no spinner. */
 #define SPINNER_DELAY_MS 200

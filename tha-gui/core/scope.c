@@ -1,7 +1,7 @@
 #include "core/scope.h"
 
-#include "report/columns.h"
-#include "report/text.h"
+#include "report/table/columns.h"
+#include "report/table/text.h"
 
 void tha_scope_set(ThaScope *scope, ThaScope value)
 {

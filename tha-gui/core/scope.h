@@ -1,7 +1,7 @@
 /* What a glyph, a row or a page is about: the program, a process, a thread, or a function in one of those. */
 #pragma once
 
-#include "report/table.h"
+#include "report/table/table.h"
 #include "trace/query.h"
 
 /* A plain value. Whoever keeps one uses tha_scope_set and tha_scope_clear, which keep its trace alive. */

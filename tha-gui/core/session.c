@@ -1,7 +1,7 @@
 #include "core/session.h"
 
 #include "core/job.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define PROGRESS_INTERVAL_MS 100
 #define FOLLOW_INTERVAL_MS 1000

@@ -2,7 +2,7 @@
 #include "chart/flame.h"
 #include "pages/controls.h"
 #include "pages/pages.h"
-#include "report/diff.h"
+#include "report/profile/diff.h"
 #include "table/table-pane.h"
 
 enum {

@@ -1,10 +1,10 @@
-#include "report/function.h"
+#include "report/profile/function.h"
 
 #include "canvas/chart-pane.h"
 #include "chart/histogram.h"
 #include "pages/pages.h"
 #include "pages/source.h"
-#include "report/transpose.h"
+#include "report/table/transpose.h"
 #include "table/table-pane.h"
 
 #define SLOWEST_CALLS 100

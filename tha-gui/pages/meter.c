@@ -3,7 +3,7 @@
 #include "canvas/canvas.h"
 #include "chart/palette.h"
 #include "core/widgets.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define BAR_WIDTH 40
 #define BAR_HEIGHT 12

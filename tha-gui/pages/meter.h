@@ -4,7 +4,7 @@
 #include <gtk/gtk.h>
 
 #include "analysis/costs.h"
-#include "report/units.h"
+#include "report/table/units.h"
 
 /* `name` may hold any bytes. `share` is from 0 to 1. */
 GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost state);

@@ -4,7 +4,7 @@
 #include <gtksourceview/gtksource.h>
 
 #include "canvas/canvas.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define LARGEST_SOURCE (32 << 20)
 

@@ -1,8 +1,8 @@
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 #include "pages/meter.h"
 #include "pages/pages.h"
-#include "report/text.h"
+#include "report/table/text.h"
 
 #define MOST_NOTES 20
 

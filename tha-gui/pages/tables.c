@@ -1,7 +1,7 @@
-#include "analysis/ticks.h"
+#include "analysis/profile/ticks.h"
 #include "pages/controls.h"
 #include "pages/pages.h"
-#include "report/text.h"
+#include "report/table/text.h"
 #include "table/table-pane.h"
 
 static ThaScope without_function(ThaScope scope)

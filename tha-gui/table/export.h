@@ -3,7 +3,7 @@
 
 #include "core/job.h"
 #include "core/session.h"
-#include "report/writer.h"
+#include "report/table/writer.h"
 #include "table/listing.h"
 
 /* The listed columns of `rows`. */

@@ -4,7 +4,7 @@
 #include <gtk/gtk.h>
 
 #include "core/session.h"
-#include "report/view.h"
+#include "report/table/view.h"
 
 #define THA_CELL_PADDING 8
 #define THA_EXPANDER_WIDTH 18

@@ -1,7 +1,7 @@
 #include "table/table-pane.h"
 
 #include "core/file-chooser.h"
-#include "report/text.h"
+#include "report/table/text.h"
 #include "table/arrangement.h"
 #include "table/export.h"
 #include "table/grid.h"

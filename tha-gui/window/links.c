@@ -1,6 +1,6 @@
 #include "window/links.h"
 
-#include "report/text.h"
+#include "report/table/text.h"
 #include "table/table-pane.h"
 
 /* The same for the same things after a reload, and different for overloads. */

@@ -1,7 +1,7 @@
 #include "window/window.h"
 
 #include "core/file-chooser.h"
-#include "report/text.h"
+#include "report/table/text.h"
 #include "window/footer.h"
 #include "window/sheet.h"
 #include "window/shortcuts.h"

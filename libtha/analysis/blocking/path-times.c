@@ -1,0 +1,125 @@
+#include "analysis/blocking/path-times.h"
+
+#include "analysis/blocking/activity.h"
+
+/* A stretch that is this part of the range or more may be read from the profile, so there are few such. */
+#define LONG_STRETCHES 16
+
+typedef struct {
+    const ThaBlocking *blocking;
+    gboolean merge_threads;
+    ThaGroups *times;
+    ThaExample *longest; /* for each thread */
+    guint *last_seen;    /* for each function: the activity that last had it on its stack */
+} Measure;
+
+static ThaPathTime *get_time(const Measure *measure, const ThaThread *thread, const ThaFunction *function)
+{
+    ThaPathTime *time =
+        tha_groups_get(measure->times, &(struct ThaPathTimeKey){measure->merge_threads ? NULL : thread, function});
+    const ThaExample *longest = &measure->longest[thread->index];
+
+    tha_example_offer(&time->longest, thread, longest->start, longest->end);
+    return time;
+}
+
+/* Events give a stretch's ends exactly. The profile blurs them by a slice, but is whole where events are thinned.
+ */
+static gboolean suits_profile(const ThaSpan *span, ThaRange range)
+{
+    const ThaThread *thread = span->thread;
+    guint64 length = span->end - span->start;
+
+    return length >= (range.to - range.from) / LONG_STRETCHES &&
+           (length >= 0.99 * (thread->end - thread->start) || tha_thread_has_many_events(thread) ||
+            (thread->process->flags & THA_PROCESS_COARSENED));
+}
+
+static gboolean add_from_profile(const Measure *measure, const ThaSpan *span, GError **error)
+{
+    const ThaBlocking *blocking = measure->blocking;
+    const ThaThread *thread = span->thread;
+    /* A range makes the profile read the events, which a whole life does not need. */
+    gboolean whole = span->start <= thread->start && span->end >= thread->end;
+    g_auto(ThaQuery) query = {.hide = g_strdupv(blocking->query->hide),
+                              .range = whole ? (ThaRange){0} : (ThaRange){span->start, span->end}};
+
+    tha_query_set_thread(&query, span->thread);
+
+    g_autoptr(ThaProfile) profile = tha_profile_new(blocking->trace, &query, blocking->cancellable, error);
+    const ThaBreakdown *breakdown = profile ? tha_profile_get_thread(profile, span->thread) : NULL;
+
+    for (guint i = 0; breakdown && i < breakdown->n_functions; i++) {
+        const ThaFunctionCosts *costs = &breakdown->functions[i];
+        ThaPathTime *time = get_time(measure, span->thread, costs->function);
+
+        time->time += costs->own->value[THA_COST_WALL];
+        time->inclusive += costs->incl->value[THA_COST_WALL];
+        time->estimated |= costs->own->estimated;
+    }
+    return profile != NULL;
+}
+
+static void add_activity(const Measure *measure, const ThaActivity *activity, guint number)
+{
+    const ThaThread *thread = activity->thread;
+    gboolean innermost = TRUE;
+
+    for (guint32 context = activity->key.context;; context = thread->contexts[context].parent) {
+        const ThaFunction *function = tha_thread_get_function(thread, context);
+
+        if (measure->last_seen[function->index] != number &&
+            (context == 0 || !tha_namer_is_hidden(measure->blocking->namer, function))) {
+            ThaPathTime *time = get_time(measure, thread, function);
+
+            time->time += innermost ? activity->time : 0;
+            time->estimated |= innermost && activity->estimated;
+            time->inclusive += activity->time;
+            measure->last_seen[function->index] = number;
+            innermost = FALSE;
+        }
+        if (context == 0)
+            return;
+    }
+}
+
+static int compare_times(gconstpointer a, gconstpointer b)
+{
+    const ThaPathTime *first = *(ThaPathTime *const *)a;
+    const ThaPathTime *second = *(ThaPathTime *const *)b;
+
+    return first->time != second->time ? THA_COMPARE(second->time, first->time)
+                                       : THA_COMPARE(second->inclusive, first->inclusive);
+}
+
+ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, gboolean merge_threads,
+                                  GError **error)
+{
+    g_autoptr(ThaGroups) times = THA_GROUPS_NEW(ThaPathTime);
+    g_autofree ThaExample *longest = g_new0(ThaExample, blocking->trace->n_threads);
+    g_autofree guint *last_seen = g_new0(guint, blocking->trace->n_functions);
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(ThaSpan));
+    Measure measure = {blocking, merge_threads, times, longest, last_seen};
+
+    for (guint i = 0; i < blocking->path->segments->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(blocking->path->segments, ThaPathSegment, i);
+        ThaSpan span = {segment->thread, MAX(segment->start, range.from), MIN(segment->end, range.to), NULL, 1};
+
+        if (span.start >= span.end || !tha_profile_get_thread(blocking->profile, span.thread))
+            continue;
+        tha_example_offer(&longest[span.thread->index], span.thread, span.start, span.end);
+        if (!suits_profile(&span, range))
+            g_array_append_val(spans, span);
+        else if (!add_from_profile(&measure, &span, error))
+            return NULL;
+    }
+
+    g_autoptr(GArray) activities = tha_activity_divide(spans, blocking->cancellable, error);
+
+    if (!activities)
+        return NULL;
+    for (guint i = 0; i < activities->len; i++)
+        add_activity(&measure, &g_array_index(activities, ThaActivity, i), i + 1);
+    g_ptr_array_sort(times->items, compare_times);
+    return g_steal_pointer(&times);
+}

@@ -1,0 +1,35 @@
+/* Reads the calls that a query asks for from one thread, a block at a time; for calls.c. */
+#pragma once
+
+#include "analysis/calls/calls.h"
+#include "trace/call-index.h"
+
+typedef struct {
+    ThaRange range;
+    guint64 min_time;
+    guint8 *functions; /* a flag for each function of the trace */
+    guint8 *hidden;
+} ThaCallFilter;
+
+typedef struct {
+    const ThaThread *thread;
+    const ThaCallFilter *filter;
+    const ThaCallIndex *index;
+    const ThaBlock *blocks;
+    guint first_block; /* these may hold calls in the range */
+    guint end_block;
+    guint32 *context_depths;  /* not counting hidden frames */
+    guint32 *spanning_depths; /* for each call of the index: the visible frames up to and with it */
+} ThaCallReader;
+
+/* FALSE if the thread has nothing for the filter, or if cancelled; the reader then needs no clearing. */
+gboolean tha_call_reader_init(ThaCallReader *reader, const ThaThread *thread, const ThaCallFilter *filter,
+                              GCancellable *cancellable);
+void tha_call_reader_clear(ThaCallReader *reader);
+
+/* A call of the index; FALSE if it is not wanted. */
+gboolean tha_call_reader_get_spanning(const ThaCallReader *reader, guint32 index, ThaCall *call);
+/* Whether a block can hold a wanted call that is not in the index. */
+gboolean tha_call_reader_wants_block(const ThaCallReader *reader, guint block);
+/* Gives those calls, as they end. */
+void tha_call_reader_read_block(const ThaCallReader *reader, guint block, ThaCallFunc func, gpointer data);
