@@ -10,9 +10,6 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DTHA_VERSION="@0@"'.format(meson.project_version()),
-  '-DTHA_BINDIR="@0@"'.format(get_option('bindir')),
-  '-DTHA_INCLUDEDIR="@0@"'.format(get_option('includedir')),
-  '-DTHA_LIBDIR="@0@"'.format(get_option('libdir')),
   cc.get_supported_arguments(
     '-Wshadow',
     '-Wstrict-prototypes',

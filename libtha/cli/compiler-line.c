@@ -1,7 +1,6 @@
 #include "cli/compiler-line.h"
 
 #include <libiberty/libiberty.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,7 +18,7 @@ typedef enum {
     PATTERN_PROBE_FILE,
     PATTERN_CONFIGURE,
     PATTERN_CMAKE_OBJECT,
-    PATTERN_SANITIZER,
+    PATTERN_MODULE_DECLARATION,
     PATTERNS,
 } Pattern;
 
@@ -27,13 +26,13 @@ static const char *const patterns[PATTERNS] = {
     [PATTERN_LAUNCHER] = "(^|/)(s?ccache|distcc|icecc)$",
     [PATTERN_TAKES_VALUE] = separate_value_options,
     [PATTERN_STOPS_EARLY] = "^(-[cESr]|-MM?|-fsyntax-only|--precompile)$",
-    [PATTERN_SOURCE] = "(?i)\\.(c|cc|cpp?|cxx|c\\+\\+|cppm|ii?|mm?|f|for|ftn|fpp|f[0-9][0-9])$",
+    [PATTERN_SOURCE] = "(?i)\\.(c|cc|cpp?|cxx|c\\+\\+|cppm|ixx|ii?|mm?|f|for|ftn|fpp|f[0-9][0-9])$",
     [PATTERN_HEADER] = "(?i)\\.(h|hh|hpp?|hxx|h\\+\\+|tcc)$",
     /* Autoconf's, CMake's and Meson's. */
     [PATTERN_PROBE_FILE] = "(^|/)(conftest(\\.\\w+)?$|cmTC_|CMake\\w+CompilerId\\.|meson-private/|sanitycheck)",
     [PATTERN_CONFIGURE] = "(^|/)[Cc]onfigure(\\.sh|\\.py)?$",
     [PATTERN_CMAKE_OBJECT] = "(^|/)CMakeFiles/[^/]+\\.dir/.+\\.o$",
-    [PATTERN_SANITIZER] = "^-fsanitize=.*(address|leak|memory|thread)",
+    [PATTERN_MODULE_DECLARATION] = "(?m)^[ \\t]*(export\\s+)?module(\\s+[\\w.:]+)?\\s*;",
 };
 
 static gboolean matches(Pattern pattern, const char *word)
@@ -74,7 +73,7 @@ typedef struct {
     gboolean has_linker_input;
     gboolean stops_early;
     gboolean names_libc;
-    gboolean for_shared_library;
+    const char *source; /* the last one */
 } Scan;
 
 static void scan_input(ThaCompilerLine *line, Scan *scan, const char *file)
@@ -83,6 +82,8 @@ static void scan_input(ThaCompilerLine *line, Scan *scan, const char *file)
     gboolean header = by_suffix ? matches(PATTERN_HEADER, file) : g_str_has_suffix(scan->language, "-header");
     gboolean source = by_suffix ? matches(PATTERN_SOURCE, file) : !g_str_has_prefix(scan->language, "assembler");
     line->compiles |= header || source;
+    if (source)
+        scan->source = file;
     scan->has_linker_input |= !header;
     line->is_probe |= matches(PATTERN_PROBE_FILE, file);
 }
@@ -97,11 +98,15 @@ static void scan_option(ThaCompilerLine *line, Scan *scan, const char *option, c
         scan->language = value;
     }
     scan->names_libc |= option[1] == 'l' && g_str_equal(value, "c");
-    scan->for_shared_library |= option[1] == 'D' && g_str_has_suffix(value, "_EXPORTS");
     scan->stops_early |= matches(PATTERN_STOPS_EARLY, option);
-    line->is_sanitized |= matches(PATTERN_SANITIZER, option);
     line->is_static |= g_str_equal(option, "-static") || g_str_equal(option, "-static-pie");
     line->lacks_libc |= g_str_equal(option, "-nostdlib") || g_str_equal(option, "-ffreestanding");
+}
+
+static gboolean declares_module(const char *source)
+{
+    g_autofree char *text = NULL;
+    return g_file_get_contents(source, &text, NULL, NULL) && matches(PATTERN_MODULE_DECLARATION, text);
 }
 
 void tha_compiler_line_parse(ThaCompilerLine *line, char **words)
@@ -124,14 +129,15 @@ void tha_compiler_line_parse(ThaCompilerLine *line, char **words)
         else
             scan_option(line, &scan, word, word + 2);
     }
-    if (expanded != words)
-        freeargv(expanded);
 
     const char *output = line->output ? line->output : "";
     line->links = scan.has_linker_input && !scan.stops_early;
     line->lacks_libc &= !scan.names_libc;
     line->is_probe = line->is_probe || matches(PATTERN_PROBE_FILE, output) || runs_under_configure();
-    line->may_be_main = line->compiles && matches(PATTERN_CMAKE_OBJECT, output) && !scan.for_shared_library;
+    line->is_for_cmake = scan.source && matches(PATTERN_CMAKE_OBJECT, output);
+    line->declares_module = line->is_for_cmake && declares_module(scan.source);
+    if (expanded != words)
+        freeargv(expanded);
 }
 
 void tha_compiler_line_clear(ThaCompilerLine *line)

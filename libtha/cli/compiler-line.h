@@ -10,9 +10,9 @@ typedef struct {
     gboolean links;     /* a program or a shared library */
     gboolean is_static;
     gboolean lacks_libc;
-    gboolean is_probe;     /* a build system is trying out the compiler */
-    gboolean may_be_main;  /* CMake is making an object, and not for a shared library */
-    gboolean is_sanitized; /* by a sanitizer that must be the first library */
+    gboolean is_probe;        /* a build system is trying out the compiler */
+    gboolean is_for_cmake;    /* it makes an object of a CMake target */
+    gboolean declares_module; /* its source is a unit of a C++ module */
 } ThaCompilerLine;
 
 /* `words` is not empty and ends with NULL. Response files are read. */

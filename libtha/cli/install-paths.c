@@ -64,8 +64,3 @@ char *tha_install_find_include_dir(GError **error)
 {
     return find_dir_of("tha.h", "../linking", THA_INCLUDEDIR, error);
 }
-
-char *tha_install_find_preloader_dir(GError **error)
-{
-    return find_dir_of(THA_PRELOADER_ARCHIVE, "../linking", THA_LIBDIR, error);
-}

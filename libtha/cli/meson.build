@@ -12,7 +12,6 @@ cli_sources = files(
   'main.c',
   'options.c',
   'pictures.c',
-  'preloader.c',
   'progress.c',
   'record.c',
   'recording.c',
@@ -25,6 +24,7 @@ tha = executable(
   cli_sources,
   c_args: [
     '-DTHA_BINDIR="@0@"'.format(get_option('bindir')),
+    '-DTHA_INCLUDEDIR="@0@"'.format(get_option('includedir')),
     '-DTHA_LIBDIR="@0@"'.format(get_option('libdir')),
   ],
   dependencies: core_dep,

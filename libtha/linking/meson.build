@@ -19,14 +19,11 @@ foreach name : ['thaConfig.cmake', 'thaConfigVersion.cmake']
 endforeach
 
 if not get_option('runtime_only')
-  static_library(
-    'tha-preloader',
-    'preloader.c',
-    override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'debug=false'],
-    install: true,
-  )
+  install_headers('tha-loader.h')
   # For `tha cc` in the build tree.
-  import('fs').copyfile('../runtime/tha.h')
+  foreach header : ['../runtime/tha.h', 'tha-loader.h']
+    import('fs').copyfile(header)
+  endforeach
 endif
 
 meson.add_install_script('update-linker-cache')

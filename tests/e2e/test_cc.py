@@ -140,10 +140,14 @@ LAUNCHER = f"-DCMAKE_C_COMPILER_LAUNCHER={THA};cc"
         ([], {"CC": f"{THA} cc gcc"}),
         ([LAUNCHER], {"CC": "gcc"}),
         ([LAUNCHER, "-GNinja"], {"CC": "clang"}),
+        ([LAUNCHER, "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"], {"CC": "gcc", "CFLAGS": "-O2"}),
+        ([LAUNCHER], {"CC": "clang", "CFLAGS": "-flto=thin", "LDFLAGS": "-fuse-ld=lld"}),
+        ([LAUNCHER], {"CC": "gcc", "CFLAGS": "-fsanitize=address"}),
         ([LAUNCHER, f"-DCMAKE_C_LINKER_LAUNCHER={THA};cc", "-DCMAKE_C_FLAGS=-flto"], {"CC": "gcc"}),
     ],
-    ids=["as-compiler", "launcher", "launcher-ninja-clang", "both-launchers-lto"],
-)
+    ids=["as-compiler", "launcher", "launcher-ninja-clang", "launcher-lto", "launcher-clang-lto", "launcher-asan",
+         "both-launchers-lto"],
+)  # fmt: skip
 def test_cmake(options, env, tmp_path):
     write("CMakeLists.txt", CMAKE_PROJECT)
     write("part.c", CMAKE_PART)
@@ -156,6 +160,51 @@ def test_cmake(options, env, tmp_path):
     assert (recording.stdout, recording.stderr) == ("once\nwork\nword 0\n", "")
     assert calls(recording.trace) == {"main": 1, "work": 1}
     assert whole(recording.trace)["write_bytes"] >= len("work\nword 0\n")
+
+
+def cmake_object(compiler, source, *flags):
+    """Compiles as CMake does through its compiler launcher."""
+    output = Path("CMakeFiles/app.dir") / f"{source}.o"
+    output.parent.mkdir(parents=True, exist_ok=True)
+    assert tha("cc", compiler, *flags, "-o", output, "-c", source).stderr == ""
+    return output
+
+
+@pytest.mark.parametrize(
+    "compiler, flags",
+    [("gcc", "-std=c89 -pedantic -Wall -Wextra"), ("clang", "-std=c89 -Weverything"), ("g++", "-std=c++98 -pedantic"),
+     ("clang++", "-xc++ -Weverything")],
+)  # fmt: skip
+def test_the_loader_suits_any_dialect(compiler, flags):
+    source = write("a.c", "static int dprintf = 0;\nint main(void) { return dprintf; }\n")
+    run(compiler, cmake_object(compiler, source, "-Werror", *flags.split()), "-o", "a")
+    assert calls(run_built("a").trace) == {"main": 1}
+
+
+@pytest.mark.parametrize("flags", [[], ["-flto"]], ids=str)
+def test_the_loader_in_fortran(flags):
+    run("gfortran", *flags, cmake_object("gfortran", write("a.f90", FORTRAN_PROGRAM), *flags), "-o", "a")
+    assert calls(run_built("a").trace)["jobs::work"] == 2
+
+
+def test_the_loader_beside_a_cxx_module():
+    write("part.cc", "// A unit.\nmodule;\n#include <cstdio>\nexport module part;\nexport void work() {}\n")
+    write("a.cc", "import part;\nint main() { work(); }\n")
+    run("g++", *(cmake_object("g++", name, "-std=c++20", "-fmodules-ts") for name in ("part.cc", "a.cc")), "-o", "a")
+    assert calls(run_built("a").trace)["main"] == 1
+
+
+def test_the_loader_in_a_library_whose_program_is_plain():
+    library = Path("libpart.so").resolve()
+    run("gcc", "-shared", "-Wl,-z,defs", cmake_object("gcc", write("part.c", CMAKE_PART), "-fPIC"), "-o", library)
+    run("gcc", write("app.c", CMAKE_APP), library, "-o", "a")
+    assert calls(run_built("a", status=7).trace) == {"work": 1}
+
+
+def test_the_loader_explains_a_static_program():
+    run("gcc", "-static", cmake_object("gcc", write("a.c", PLAIN_PROGRAM)), "-o", "a")
+    recording = run_built("a")
+    assert recording.traces == [] and "nothing is recorded" in recording.stderr
 
 
 def test_meson(tmp_path):
