@@ -36,6 +36,10 @@ void tha_viewer_start(const ThaInvocation *invocation)
         g_strv_builder_add_many(words, "--source-map", *map, NULL);
     g_strv_builder_addv(words, (const char **)invocation->arguments);
 
+    /* Only the viewer can tell whether the display works. If not, it comes back to us without one. */
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    if (self)
+        g_setenv("THA_FALLBACK", self, TRUE);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     execv(viewer, argv);
 }
