@@ -11,47 +11,78 @@ typedef enum {
     NAME_KINDS,
 } NameKind;
 
+/* Where a function is, as far as it has been written. */
+typedef struct {
+    guint ids[NAME_KINDS]; /* 0 until then */
+    int line;              /* 0 if unknown */
+} Place;
+
 typedef struct {
     const ThaExport *export;
     GString *out;
     GHashTable *ids[NAME_KINDS];
+    const ThaBreakdown *merged;
+    Place *places; /* as merged->functions */
 } Callgrind;
 
-static void write_name(Callgrind *callgrind, const char *key, NameKind kind, const char *name)
-{
-    GHashTable *ids = callgrind->ids[kind];
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(ids, name));
-    guint id = known ? known : g_hash_table_size(ids) + 1;
-    g_string_append_printf(callgrind->out, "%s=(%u)", key, id);
-    if (!known) {
-        g_hash_table_insert(ids, g_strdup(name), GUINT_TO_POINTER(id));
-        g_string_append_c(callgrind->out, ' ');
-        tha_text_append_safe(callgrind->out, name);
-    }
-    g_string_append_c(callgrind->out, '\n');
-}
+static const char *const caller_keys[NAME_KINDS] = {"ob=(", "fl=(", "fn=("};
+static const char *const callee_keys[NAME_KINDS] = {"cob=(", "cfi=(", "cfn=("};
 
-/* Returns the function's line, or 0 if that is unknown. */
-static int write_function(Callgrind *callgrind, const ThaFunction *function, gboolean callee)
+/* Fills in `new_names` for those that the file does not have yet. */
+static void find_place(Callgrind *callgrind, const ThaFunction *function, Place *place, const char **new_names)
 {
     ThaSource source;
     if (!tha_function_get_source(function, &source))
         source = (ThaSource){.file = "???"};
-    write_name(callgrind, callee ? "cob" : "ob", NAMES_OBJECT, function->module ? function->module->path : "???");
-    write_name(callgrind, callee ? "cfi" : "fl", NAMES_FILE, source.file);
-    write_name(callgrind, callee ? "cfn" : "fn", NAMES_FUNCTION, tha_export_get_name(callgrind->export, function));
-    return source.line;
+    const char *names[NAME_KINDS] = {
+        [NAMES_OBJECT] = function->module ? function->module->path : "???",
+        [NAMES_FILE] = source.file,
+        [NAMES_FUNCTION] = tha_export_get_name(callgrind->export, function),
+    };
+    place->line = source.line;
+    for (NameKind kind = 0; kind < NAME_KINDS; kind++) {
+        GHashTable *ids = callgrind->ids[kind];
+        place->ids[kind] = GPOINTER_TO_UINT(g_hash_table_lookup(ids, names[kind]));
+        if (place->ids[kind] == 0) {
+            place->ids[kind] = g_hash_table_size(ids) + 1;
+            g_hash_table_insert(ids, g_strdup(names[kind]), GUINT_TO_POINTER(place->ids[kind]));
+            new_names[kind] = names[kind];
+        }
+    }
+}
+
+/* Returns the function's line. */
+static int write_place(Callgrind *callgrind, guint function, const char *const *keys)
+{
+    GString *out = callgrind->out;
+    Place *place = &callgrind->places[function];
+    const char *new_names[NAME_KINDS] = {0};
+    if (place->ids[NAMES_FUNCTION] == 0)
+        find_place(callgrind, callgrind->merged->functions[function].function, place, new_names);
+    for (NameKind kind = 0; kind < NAME_KINDS; kind++) {
+        g_string_append(out, keys[kind]);
+        tha_export_append_number(out, place->ids[kind]);
+        g_string_append_c(out, ')');
+        if (new_names[kind]) {
+            g_string_append_c(out, ' ');
+            tha_text_append_safe(out, new_names[kind]);
+        }
+        g_string_append_c(out, '\n');
+    }
+    return place->line;
 }
 
 static void write_amounts(const Callgrind *callgrind, const ThaCosts *costs)
 {
     const GPtrArray *metrics = callgrind->export->metrics;
-    for (guint i = 0; i < metrics->len; i++)
-        g_string_append_printf(callgrind->out, " %" G_GUINT64_FORMAT, tha_metric_amount(metrics->pdata[i], costs));
+    for (guint i = 0; i < metrics->len; i++) {
+        g_string_append_c(callgrind->out, ' ');
+        tha_export_append_number(callgrind->out, tha_metric_amount(metrics->pdata[i], costs));
+    }
     g_string_append_c(callgrind->out, '\n');
 }
 
-static void write_header(const Callgrind *callgrind, const ThaCosts *total)
+static void write_header(const Callgrind *callgrind)
 {
     GString *out = callgrind->out;
     const GPtrArray *metrics = callgrind->export->metrics;
@@ -67,30 +98,36 @@ static void write_header(const Callgrind *callgrind, const ThaCosts *total)
     for (guint i = 0; i < metrics->len; i++)
         g_string_append_printf(out, " %s", ((const ThaMetric *)metrics->pdata[i])->key);
     g_string_append(out, "\nsummary:");
-    write_amounts(callgrind, total);
+    write_amounts(callgrind, callgrind->merged->total);
 }
 
-static void write_call(Callgrind *callgrind, const ThaFunction *callee, const ThaArcCosts *arc, int caller_line)
+static void write_call(Callgrind *callgrind, const ThaArcCosts *arc, int caller_line)
 {
-    int line = write_function(callgrind, callee, TRUE);
+    GString *out = callgrind->out;
+    int line = write_place(callgrind, arc->callee, callee_keys);
+    g_string_append(out, "calls=");
     /* Sampled arcs have no count, and after a count of 0 readers take the cost for the caller's own. */
-    g_string_append_printf(callgrind->out, "calls=%" G_GUINT64_FORMAT " %d\n%d", MAX(arc->calls, 1), line,
-                           caller_line);
+    tha_export_append_number(out, MAX(arc->calls, 1));
+    g_string_append_c(out, ' ');
+    tha_export_append_number(out, line);
+    g_string_append_c(out, '\n');
+    tha_export_append_number(out, caller_line);
     write_amounts(callgrind, arc->incl);
 }
 
-static gboolean write_functions(Callgrind *callgrind, const ThaBreakdown *breakdown, GError **error)
+static gboolean write_functions(Callgrind *callgrind, GError **error)
 {
+    const ThaBreakdown *merged = callgrind->merged;
     guint n_arcs = 0;
-    const ThaArcCosts *arcs = tha_breakdown_get_arcs(breakdown, &n_arcs);
+    const ThaArcCosts *arcs = tha_breakdown_get_arcs(merged, &n_arcs);
     guint arc = 0;
-    for (guint i = 0; i < breakdown->n_functions; i++) {
+    for (guint i = 0; i < merged->n_functions; i++) {
         g_string_append_c(callgrind->out, '\n');
-        int line = write_function(callgrind, breakdown->functions[i].function, FALSE);
-        g_string_append_printf(callgrind->out, "%d", line);
-        write_amounts(callgrind, breakdown->functions[i].own);
+        int line = write_place(callgrind, i, caller_keys);
+        tha_export_append_number(callgrind->out, line);
+        write_amounts(callgrind, merged->functions[i].own);
         for (; arc < n_arcs && arcs[arc].caller == i; arc++)
-            write_call(callgrind, breakdown->functions[arcs[arc].callee].function, &arcs[arc], line);
+            write_call(callgrind, &arcs[arc], line);
         if (!tha_export_continue(callgrind->export, error))
             return FALSE;
     }
@@ -99,13 +136,14 @@ static gboolean write_functions(Callgrind *callgrind, const ThaBreakdown *breakd
 
 gboolean tha_export_callgrind(const ThaExport *export, GError **error)
 {
-    Callgrind callgrind = {.export = export, .out = export->writer->buffer};
+    const ThaBreakdown *merged = tha_profile_get_merged(export->profile, NULL);
+    g_autofree Place *places = g_new0(Place, merged->n_functions);
+    Callgrind callgrind = {.export = export, .out = export->writer->buffer, .merged = merged, .places = places};
     for (NameKind kind = 0; kind < NAME_KINDS; kind++)
         callgrind.ids[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    const ThaBreakdown *merged = tha_profile_get_merged(export->profile, NULL);
-    write_header(&callgrind, merged->total);
-    gboolean written = write_functions(&callgrind, merged, error);
+    write_header(&callgrind);
+    gboolean written = write_functions(&callgrind, error);
 
     for (NameKind kind = 0; kind < NAME_KINDS; kind++)
         g_hash_table_unref(callgrind.ids[kind]);

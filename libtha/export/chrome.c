@@ -11,9 +11,13 @@
 /* Above Linux's PID_MAX_LIMIT, so never a real id. */
 #define FIRST_SPARE_ID ((1U << 22) + 1)
 
+/* Viewers read start and duration in floating point, and Perfetto may lose a nanosecond of each. So a slice ends
+ * this long before its parent does, and starts this long after the one before it. */
+#define MARGIN 2
+
 typedef struct {
     guint32 pid;
-    guint32 tid;
+    char ids[sizeof "\",\"pid\":4294967295,\"tid\":4294967295,\"name\":"]; /* as every event has them */
 } Track;
 
 /* A slice that later ones may nest in. */
@@ -36,7 +40,7 @@ typedef struct {
     GHashTable *pids;
     GHashTable *tids;
     guint32 spare_id;
-    const char *separator;
+    gboolean has_events;
     GError **error;
     gboolean failed;
 } Chrome;
@@ -47,17 +51,37 @@ static guint32 claim_id(Chrome *chrome, GHashTable *taken, guint32 id)
     return id != 0 && g_hash_table_add(taken, GUINT_TO_POINTER(id)) ? id : chrome->spare_id++;
 }
 
-static void append_time(GString *out, const char *key, guint64 ns)
+static Track make_track(guint32 pid, guint32 tid)
 {
-    g_string_append_printf(out, ",\"%s\":%" G_GUINT64_FORMAT ".%03u", key, ns / 1000, (guint)(ns % 1000));
+    Track track = {.pid = pid};
+    g_snprintf(track.ids, sizeof track.ids, "\",\"pid\":%u,\"tid\":%u,\"name\":", pid, tid);
+    return track;
 }
 
-static void begin_event(Chrome *chrome, char phase, Track track, const char *name)
+/* `key` comes with its punctuation. The format counts microseconds. */
+static void append_time(GString *out, const char *key, guint64 ns)
 {
-    g_string_append_printf(chrome->out, "%s{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"name\":", chrome->separator,
-                           phase, track.pid, track.tid);
+    guint rest = ns % 1000;
+    const char fraction[] = {'.', '0' + rest / 100, '0' + rest / 10 % 10, '0' + rest % 10};
+    g_string_append(out, key);
+    tha_export_append_number(out, ns / 1000);
+    g_string_append_len(out, fraction, sizeof fraction);
+}
+
+static void begin_event(Chrome *chrome, char phase, const Track *track, const char *name)
+{
+    g_string_append(chrome->out, chrome->has_events ? ",\n{\"ph\":\"" : "{\"ph\":\"");
+    g_string_append_c(chrome->out, phase);
+    g_string_append(chrome->out, track->ids);
     tha_text_append_json(chrome->out, name);
-    chrome->separator = ",\n";
+    chrome->has_events = TRUE;
+}
+
+static void append_category_and_time(GString *out, const char *category, guint64 time)
+{
+    g_string_append(out, ",\"cat\":\"");
+    g_string_append(out, category);
+    append_time(out, "\",\"ts\":", time);
 }
 
 static gboolean end_event(Chrome *chrome)
@@ -67,7 +91,7 @@ static gboolean end_event(Chrome *chrome)
     return !chrome->failed;
 }
 
-static void write_name(Chrome *chrome, Track track, const char *kind, const char *name)
+static void write_name(Chrome *chrome, const Track *track, const char *kind, const char *name)
 {
     begin_event(chrome, 'M', track, kind);
     g_string_append(chrome->out, ",\"args\":{\"name\":");
@@ -76,12 +100,19 @@ static void write_name(Chrome *chrome, Track track, const char *kind, const char
     end_event(chrome);
 }
 
-static void begin_slice(Chrome *chrome, Track track, const char *category, const char *name, Slice slice)
+static void begin_slice(Chrome *chrome, const Track *track, const char *category, const char *name, Slice slice)
 {
     begin_event(chrome, 'X', track, name);
-    g_string_append_printf(chrome->out, ",\"cat\":\"%s\"", category);
-    append_time(chrome->out, "ts", slice.start);
-    append_time(chrome->out, "dur", slice.end - slice.start);
+    append_category_and_time(chrome->out, category, slice.start);
+    append_time(chrome->out, ",\"dur\":", slice.end - slice.start);
+}
+
+static void write_instant(Chrome *chrome, const Track *track, const char *category, const char *name, guint64 time)
+{
+    begin_event(chrome, 'i', track, name);
+    append_category_and_time(chrome->out, category, time);
+    g_string_append(chrome->out, ",\"s\":\"t\"");
+    end_event(chrome);
 }
 
 /* ---- Tracks ---- */
@@ -90,14 +121,14 @@ static void open_lane(Chrome *chrome, const ThaThread *thread, guint32 pid)
 {
     const ThaProfile *profile = chrome->export->profile;
     Lane *lane = &chrome->lanes[thread->index];
-    lane->track = (Track){pid, claim_id(chrome, chrome->tids, thread->tid)};
-    write_name(chrome, lane->track, "thread_name", thread->name);
+    lane->track = make_track(pid, claim_id(chrome, chrome->tids, thread->tid));
+    write_name(chrome, &lane->track, "thread_name", thread->name);
 
     Slice life = {.start = MAX(thread->start, profile->range.from)};
     life.end = MAX(life.start, MIN(thread->end, profile->range.to));
     lane->open = g_array_new(FALSE, FALSE, sizeof(Slice));
     g_array_append_val(lane->open, life);
-    begin_slice(chrome, lane->track, "thread", profile->trace->root->name, life);
+    begin_slice(chrome, &lane->track, "thread", profile->trace->root->name, life);
     end_event(chrome);
 }
 
@@ -108,24 +139,24 @@ static void open_lanes(Chrome *chrome, const ThaProcessCosts *costs)
     g_autofree char *name = process->rank >= 0
                                 ? g_strdup_printf("%s, rank %d on %s", process->name, process->rank, process->host)
                                 : g_strdup(process->name);
-    write_name(chrome, (Track){pid, 0}, "process_name", name);
+    Track track = make_track(pid, 0);
+    write_name(chrome, &track, "process_name", name);
     for (guint i = 0; i < costs->n_threads; i++)
         open_lane(chrome, costs->threads[i]->thread, pid);
 }
 
 /* ---- Calls and waits ---- */
 
-/* Viewers drop slices that overlap without nesting, as one with an estimated start can. They add start and duration
- * in floating point, so an end also keeps a nanosecond away from the next start and from its parent's end. */
+/* Viewers drop slices that overlap without nesting, as one with an estimated start can. */
 static Slice nest(GArray *open, const ThaCall *call)
 {
     Slice slice = {call->start, call->start + call->wall, call->depth + 1};
     const Slice *parent = &g_array_index(open, Slice, open->len - 1);
     for (; open->len > 1 && (parent->depth >= slice.depth || parent->end < slice.start); parent--) {
-        slice.start = MAX(slice.start, parent->end + 1);
+        slice.start = MAX(slice.start, parent->end + MARGIN);
         open->len--;
     }
-    guint64 latest = parent->end - (parent->end > parent->start);
+    guint64 latest = parent->end - MIN(MARGIN, parent->end - parent->start);
     slice.start = CLAMP(slice.start, parent->start, latest);
     slice.end = CLAMP(slice.end, slice.start, latest);
     g_array_append_val(open, slice);
@@ -164,13 +195,13 @@ static gboolean write_call(const ThaCall *call, gpointer data)
     Slice slice = nest(lane->open, call);
     gboolean estimated = call->flags & THA_CALL_ESTIMATED;
     if (call->wait == THA_TALLY_UNUSED) {
-        begin_slice(chrome, lane->track, estimated ? "call,estimated" : "call",
+        begin_slice(chrome, &lane->track, estimated ? "call,estimated" : "call",
                     tha_export_get_name(chrome->export, call->function), slice);
     } else {
-        begin_slice(chrome, lane->track, estimated ? "wait,estimated" : "wait", wait_name(call->wait), slice);
+        begin_slice(chrome, &lane->track, estimated ? "wait,estimated" : "wait", wait_name(call->wait), slice);
         append_waited_object(chrome, call);
     }
-    append_time(chrome->out, "tdur", MIN(call->cpu, slice.end - slice.start));
+    append_time(chrome->out, ",\"tdur\":", MIN(call->cpu, slice.end - slice.start));
     return end_event(chrome);
 }
 
@@ -187,10 +218,9 @@ typedef struct {
 static void write_edge(const SampleTrack *samples, char phase, guint32 context, guint64 time)
 {
     Chrome *chrome = samples->chrome;
-    begin_event(chrome, phase, samples->track,
+    begin_event(chrome, phase, &samples->track,
                 tha_export_get_name(chrome->export, samples->breakdown->contexts[context].function));
-    g_string_append(chrome->out, ",\"cat\":\"sample\"");
-    append_time(chrome->out, "ts", time);
+    append_category_and_time(chrome->out, "sample", time);
     end_event(chrome);
 }
 
@@ -215,9 +245,13 @@ static void write_samples(Chrome *chrome, const ThaBreakdown *breakdown)
         return;
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(guint32));
     SampleTrack samples = {
-        chrome, breakdown, {chrome->lanes[thread->index].track.pid, chrome->spare_id++}, path, 0};
+        .chrome = chrome,
+        .breakdown = breakdown,
+        .track = make_track(chrome->lanes[thread->index].track.pid, chrome->spare_id++),
+        .path = path,
+    };
     g_autofree char *name = g_strdup_printf("%s (samples)", thread->name);
-    write_name(chrome, samples.track, "thread_name", name);
+    write_name(chrome, &samples.track, "thread_name", name);
 
     ThaRange range = chrome->export->profile->range;
     guint64 end = range.from;
@@ -245,20 +279,23 @@ static void write_marks(Chrome *chrome, const ThaThread *thread)
     const ThaEvent *event = NULL;
     while (!chrome->failed && (event = tha_event_cursor_next(cursor)) && event->time <= range.to) {
         const ThaObject *label = tha_process_get_object(thread->process, event->object);
-        begin_event(chrome, 'i', chrome->lanes[thread->index].track, label ? label->name : "mark");
-        g_string_append(chrome->out, ",\"cat\":\"mark\",\"s\":\"t\"");
-        append_time(chrome->out, "ts", event->time);
-        end_event(chrome);
+        write_instant(chrome, &chrome->lanes[thread->index].track, "mark", label ? label->name : "mark",
+                      event->time);
     }
 }
 
+/* Perfetto ignores the time of a flow's end, and ties it to the slice that began last. Without an instant to tie it
+ * to, the arrow would point back to the start of the wait. */
 static void write_flow_end(Chrome *chrome, const ThaHandover *handover, guint id, gboolean start)
 {
-    const ThaThread *thread = start ? handover->from : handover->to;
-    begin_event(chrome, start ? 's' : 'f', chrome->lanes[thread->index].track,
-                tha_handover_kind_get_name(handover->kind));
-    g_string_append_printf(chrome->out, ",\"cat\":\"handover\",\"id\":%u,\"bp\":\"e\"", id);
-    append_time(chrome->out, "ts", start ? handover->from_time : handover->to_time);
+    const Track *track = &chrome->lanes[(start ? handover->from : handover->to)->index].track;
+    const char *name = tha_handover_kind_get_name(handover->kind);
+    guint64 time = start ? handover->from_time : handover->to_time;
+    write_instant(chrome, track, "handover", name, time);
+    begin_event(chrome, start ? 's' : 'f', track, name);
+    append_category_and_time(chrome->out, "handover", time);
+    g_string_append(chrome->out, ",\"bp\":\"e\",\"id\":");
+    tha_export_append_number(chrome->out, id);
     end_event(chrome);
 }
 
@@ -300,7 +337,16 @@ gboolean tha_export_chrome(const ThaExport *export, GError **error)
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tids = g_hash_table_new(NULL, NULL);
     g_autoptr(ThaNamer) namer = tha_namer_new(export->profile->trace, export->query);
-    Chrome chrome = {export, export->writer->buffer, namer, lanes, pids, tids, FIRST_SPARE_ID, "", error, FALSE};
+    Chrome chrome = {
+        .export = export,
+        .out = export->writer->buffer,
+        .namer = namer,
+        .lanes = lanes,
+        .pids = pids,
+        .tids = tids,
+        .spare_id = FIRST_SPARE_ID,
+        .error = error,
+    };
 
     g_string_append(chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     gboolean written = write_events(&chrome);

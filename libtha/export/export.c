@@ -36,6 +36,11 @@ const char *tha_export_get_name(const ThaExport *export, const ThaFunction *func
     return tha_function_get_name(function, signatures ? THA_NAME_SIGNATURE : THA_NAME_UNIQUE);
 }
 
+void tha_export_append_number(GString *out, guint64 number)
+{
+    tha_value_append_exact(out, tha_value_integer((gint64)number), THA_UNIT_COUNT);
+}
+
 gboolean tha_export_continue(const ThaExport *export, GError **error)
 {
     return !g_cancellable_set_error_if_cancelled(export->cancellable, error) &&

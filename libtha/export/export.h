@@ -27,5 +27,8 @@ GPtrArray *tha_export_select_metrics(const ThaProfile *profile, const ThaQuery *
 /* Functions that share a name stay apart, since other tools tell them by name alone. Raw text. */
 const char *tha_export_get_name(const ThaExport *export, const ThaFunction *function);
 
+/* In decimal. printf would take most of an export's time. */
+void tha_export_append_number(GString *out, guint64 number);
+
 /* Call between records: writes out what has piled up, and fails if the export was cancelled. */
 gboolean tha_export_continue(const ThaExport *export, GError **error);

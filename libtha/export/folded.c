@@ -14,6 +14,14 @@ static void append_frame(GString *stack, const char *name)
     g_strdelimit(stack->str + start, ";", ':');
 }
 
+static void write_line(GString *out, const GString *stack, guint64 amount)
+{
+    g_string_append_len(out, stack->str, (gssize)stack->len);
+    g_string_append_c(out, ' ');
+    tha_export_append_number(out, amount);
+    g_string_append_c(out, '\n');
+}
+
 static gboolean write_breakdown(const ThaExport *export, const ThaBreakdown *breakdown, GError **error)
 {
     g_autoptr(GString) stack = g_string_new(NULL);
@@ -33,7 +41,7 @@ static gboolean write_breakdown(const ThaExport *export, const ThaBreakdown *bre
 
         guint64 amount = tha_metric_amount(export->metrics->pdata[0], context->own);
         if (amount > 0)
-            g_string_append_printf(export->writer->buffer, "%s %" G_GUINT64_FORMAT "\n", stack->str, amount);
+            write_line(export->writer->buffer, stack, amount);
         if (!tha_export_continue(export, error))
             return FALSE;
     }

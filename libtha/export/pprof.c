@@ -245,7 +245,14 @@ gboolean tha_export_pprof(const ThaExport *export, GError **error)
     g_autoptr(GHashTable) mappings = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) part = g_string_new(NULL);
-    Pprof pprof = {&compressed, writer->buffer, strings, mappings, message, part};
+    Pprof pprof = {
+        .export = &compressed,
+        .out = writer->buffer,
+        .strings = strings,
+        .mappings = mappings,
+        .message = message,
+        .part = part,
+    };
     return write_profile(&pprof, error) && tha_writer_finish(writer, error) &&
            g_output_stream_close(stream, export->cancellable, error);
 }

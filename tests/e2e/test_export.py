@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -136,6 +136,41 @@ def test_chrome_flows_join_the_threads(trace):
     flows = {(end["name"], names[starts[end["id"]]["tid"]], names[end["tid"]]) for end in ends}
     assert flows >= {("create", "stages", "parser"), ("join", "parser", "stages"), ("release", "stages", "renderer")}
     assert [event["args"]["on"] for event in events if event["name"] == "mutex_wait"] == ["ledger"]
+
+
+def import_as_perfetto(events):
+    """Applies the rules of Perfetto's importer, which Debian does not package. Returns each flow's slices."""
+    stacks, flows = defaultdict(list), defaultdict(dict)
+    timed = [(int(event["ts"] * 1000), event) for event in events if "ts" in event]
+    for start, event in sorted(timed, key=lambda pair: pair[0]):
+        stack = stacks[event["tid"]]
+        if event["ph"] in "sf":
+            flows[event["id"]][event["ph"]] = stack[-1]
+            continue
+        end = start + int(event.get("dur", 0) * 1000)
+        while stack and stack[-1]["end"] <= start:
+            stack.pop()
+        assert not stack or end <= stack[-1]["end"], f"{event} overlaps {stack[-1]}, and is dropped"
+        stack.append(event | {"start": start, "end": end})
+    return flows
+
+
+@pytest.mark.parametrize("options", [[], ["--from", "20ms", "--to", "150ms"], ["--hide", "step"]], ids=" ".join)
+def test_chrome_arrows_point_forward_in_perfetto(trace, options):
+    flows = import_as_perfetto(json.loads(export(trace, "run.json", *options).read_text())["traceEvents"])
+    assert flows or options
+    assert all(flow["s"]["end"] <= flow["f"]["start"] for flow in flows.values())
+
+
+def test_chrome_calls_that_end_together_nest_in_perfetto():
+    program = compile_source("""
+        #include <unistd.h>
+        void dive(int depth) { if (depth) dive(depth - 1); else _exit(0); }
+        int main(void) { dive(400); }
+    """)
+    events = json.loads(export(record(program).trace, "run.json").read_text())["traceEvents"]
+    assert sum(event["name"] == "dive" for event in events) == 401
+    import_as_perfetto(events)
 
 
 def test_chrome_has_every_call_unless_it_says_so():
