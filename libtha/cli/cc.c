@@ -9,6 +9,7 @@
 #include "cli/child.h"
 #include "cli/compiler-line.h"
 #include "cli/install-paths.h"
+#include "cli/terminal.h"
 
 /* cc, c++ and mpicc can be any compiler, and each rejects the others' flags. */
 typedef struct {
@@ -146,6 +147,11 @@ static gboolean compile(Compilation *compilation, int *status, GError **error)
 
 static gboolean check_compiler(const char *compiler, GError **error)
 {
+    if (compiler && g_regex_match_simple("(^|/)([cg]?make|ninja|meson|configure)$", compiler, G_REGEX_RAW, 0)) {
+        g_set_error(error, THA_ERROR, THA_ERROR_USAGE,
+                    "%s is no compiler; configure the build with CC=\"tha cc gcc\" CXX=\"tha cc g++\"", compiler);
+        return FALSE;
+    }
     g_autofree char *path = compiler ? g_find_program_in_path(compiler) : NULL;
     if (path)
         return TRUE;

@@ -4,6 +4,8 @@
 
 #include "report/report.h"
 
+#define THA_OPTIONS_OF_REPORTS (THA_OPTION_TRACE | THA_OPTION_TABLE | THA_OPTION_OUTPUT)
+
 typedef struct ThaCommand ThaCommand;
 
 /* A parsed command line. */
@@ -44,13 +46,3 @@ gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, 
 
 /* Loads, builds and writes: all that a report's command does. */
 gboolean tha_invocation_run_report(ThaInvocation *invocation, const ThaReport *report, GError **error);
-
-/* A writer to -o, or to stdout with the terminal's width and colour. End with tha_invocation_close. */
-ThaWriter *tha_invocation_open(ThaInvocation *invocation, GError **error);
-gboolean tha_invocation_close(ThaInvocation *invocation, ThaWriter *writer, GError **error);
-
-/* One line on stderr, made safe: "tha: ...". */
-void tha_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-/* The trace's notes on stderr, for a command that writes no table. */
-void tha_cli_say_notes(ThaTrace *trace);

@@ -64,3 +64,23 @@ const ThaCommand *tha_command_find(const char *name)
 
     return index < 0 ? NULL : tha_commands()[index];
 }
+
+gboolean tha_command_refuse(const char *word, const char *what, GError **error)
+{
+    /* Other profilers' words, which spelling would take for the wrong command or for none. */
+    static const char *const meanings[][2] = {
+        {"report", "tha summary"}, {"stat", "tha summary"},       {"top", "tha prof"},
+        {"replay", "tha calls"},   {"run", "tha record -- PROG"}, {"trace", "tha record -- PROG"},
+        {"gui", "tha DIR"},        {"view", "tha DIR"},           {"compare", "tha diff"},
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(meanings); i++) {
+        if (g_str_equal(word, meanings[i][0])) {
+            g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "unknown %s '%s' (did you mean %s?); see tha --help",
+                        what, word, meanings[i][1]);
+            return FALSE;
+        }
+    }
+    tha_refuse_choice(word, what, tha_command_names(), NULL, error);
+    return FALSE;
+}

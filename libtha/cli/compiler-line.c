@@ -29,7 +29,8 @@ static const char *const patterns[PATTERNS] = {
     [PATTERN_SOURCE] = "(?i)\\.(c|cc|cpp?|cxx|c\\+\\+|cppm|ixx|ii?|mm?|f|for|ftn|fpp|f[0-9][0-9])$",
     [PATTERN_HEADER] = "(?i)\\.(h|hh|hpp?|hxx|h\\+\\+|tcc)$",
     /* Autoconf's, CMake's and Meson's. */
-    [PATTERN_PROBE_FILE] = "(^|/)(conftest(\\.\\w+)?$|cmTC_|CMake\\w+CompilerId\\.|meson-private/|sanitycheck)",
+    [PATTERN_PROBE_FILE] =
+        "(^|/)(conftest(\\.\\w+)?$|cmTC_|CMake\\w+CompilerId\\.|meson-private/|sanitycheck(c|cpp|f)[._])",
     [PATTERN_CONFIGURE] = "(^|/)[Cc]onfigure(\\.sh|\\.py)?$",
     [PATTERN_CMAKE_OBJECT] = "(^|/)CMakeFiles/[^/]+\\.dir/.+\\.o$",
     [PATTERN_MODULE_DECLARATION] = "(?m)^[ \\t]*(export\\s+)?module(\\s+[\\w.:]+)?\\s*;",

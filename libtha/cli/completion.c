@@ -1,5 +1,5 @@
-/* The shell asks `tha --complete WORD...`, so completion knows whatever this tha does. Where nothing is printed,
- * the shell offers file names. */
+#include "cli/completion.h"
+
 #include <stdio.h>
 #include <string.h>
 

@@ -5,8 +5,8 @@
 
 #include "chart/flame.h"
 #include "chart/picture.h"
-#include "cli/commands.h"
 #include "cli/pictures.h"
+#include "cli/terminal.h"
 #include "report/profile/diff.h"
 #include "report/profile/graph.h"
 
@@ -47,9 +47,7 @@ static gboolean write_picture(const ThaInvocation *invocation, const ThaDiff *di
     g_autoptr(ThaChart) chart =
         tha_flame_new_differential(diff->profiles[THA_RUN_BASE], diff->profiles[THA_RUN_NEW], diff->metric,
                                    diff->scale, invocation->query.names);
-    const GPtrArray *notes = tha_table_notes(diff->table);
-    for (guint i = 0; i < notes->len; i++)
-        tha_cli_say("note: %s", (const char *)notes->pdata[i]);
+    tha_cli_say_notes((const char *const *)tha_table_notes(diff->table)->pdata);
     return tha_invocation_draw(invocation, chart, error);
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analysis/profile/overhead.h"
+#include "cli/terminal.h"
 #include "export/export.h"
 
 typedef enum {
@@ -57,7 +58,7 @@ static void say_what_was_folded(const ThaProfile *profile)
 {
     guint64 folded = tha_overhead_count_folded_calls(profile);
     if (folded > 0) {
-        tha_cli_say("%s short calls were counted but not timed, so here they are part of their callers; "
+        tha_cli_say("note: %s short calls were counted but not timed, so here they are part of their callers; "
                     "record with THA_FOLD=0 to see each",
                     tha_format(THA_UNIT_COUNT, (double)folded).text);
     }
@@ -71,7 +72,7 @@ static gboolean run(ThaInvocation *invocation, GError **error)
     g_autoptr(ThaTrace) trace = tha_invocation_load(invocation, invocation->arguments, error);
     g_autoptr(ThaProfile) profile = trace ? tha_profile_new(trace, &invocation->query, NULL, error) : NULL;
     g_autoptr(GPtrArray) metrics = profile ? tha_export_select_metrics(profile, &invocation->query, error) : NULL;
-    g_autoptr(ThaWriter) writer = metrics ? tha_invocation_open(invocation, error) : NULL;
+    g_autoptr(ThaWriter) writer = metrics ? tha_output_open(invocation->output, error) : NULL;
     if (!writer)
         return FALSE;
 
@@ -82,9 +83,9 @@ static gboolean run(ThaInvocation *invocation, GError **error)
         .by_thread = tha_invocation_option(invocation, "by-thread") != NULL,
         .writer = writer,
     };
-    if (!formats[format].write(&export, error) || !tha_invocation_close(invocation, writer, error))
+    if (!formats[format].write(&export, error) || !tha_output_close(writer, error))
         return FALSE;
-    tha_cli_say_notes(trace);
+    tha_cli_say_notes(trace->notes);
     if (format == FORMAT_CHROME)
         say_what_was_folded(profile);
     return TRUE;
@@ -92,6 +93,7 @@ static gboolean run(ThaInvocation *invocation, GError **error)
 
 static const ThaOption options[] = {
     {"format", 0, "chrome|pprof|callgrind|folded", "for Perfetto, go tool pprof, KCachegrind or flamegraph.pl"},
+    {"metric", 0, "M,...", "such as cpu, calls, mutex_wait: man tha-metrics"},
     {"by-thread", 0, NULL, "start each folded stack with its thread"},
     {0},
 };

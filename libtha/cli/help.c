@@ -1,7 +1,10 @@
+#include "cli/help.h"
+
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/terminal.h"
 #include "report/table/text.h"
 
 #define HELP_WIDTH 80
@@ -83,8 +86,7 @@ static void write_command(ThaWriter *writer, const ThaUsage *usage)
 
 gboolean tha_help_print(const ThaCommand *command, GError **error)
 {
-    ThaInvocation to_stdout = {0};
-    g_autoptr(ThaWriter) writer = tha_invocation_open(&to_stdout, error);
+    g_autoptr(ThaWriter) writer = tha_output_open(NULL, error);
 
     if (!writer)
         return FALSE;
@@ -93,5 +95,5 @@ gboolean tha_help_print(const ThaCommand *command, GError **error)
         write_command(writer, &command->usage);
     else
         write_overview(writer);
-    return tha_invocation_close(&to_stdout, writer, error);
+    return tha_output_close(writer, error);
 }

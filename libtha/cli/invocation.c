@@ -1,11 +1,25 @@
 /* From a parsed command line to a written table. */
-#include <string.h>
 #include <unistd.h>
 
 #include "chart/picture.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/terminal.h"
 #include "report/table/view.h"
+
+const char *tha_invocation_option(const ThaInvocation *invocation, const char *name)
+{
+    return tha_request_option(&invocation->request, name);
+}
+
+static gboolean check_not_program(const char *path, GError **error)
+{
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return TRUE;
+    g_set_error(error, THA_ERROR, THA_ERROR_NO_TRACE,
+                "%s is a program, not a trace; run it if it was built with tha cc, or else under tha record", path);
+    return FALSE;
+}
 
 ThaTrace *tha_invocation_load(ThaInvocation *invocation, char **directories, GError **error)
 {
@@ -15,21 +29,12 @@ ThaTrace *tha_invocation_load(ThaInvocation *invocation, char **directories, GEr
         .progress = tha_progress_set_fraction,
     };
 
+    if (!check_not_program(directories[0], error))
+        return NULL;
     tha_progress_show("reading");
     ThaTrace *trace = tha_trace_load((const char *const *)directories, &options, NULL, error);
     tha_progress_show("working");
     return trace;
-}
-
-static void say_notes(const char *const *notes)
-{
-    for (; *notes; notes++)
-        tha_cli_say("note: %s", *notes);
-}
-
-void tha_cli_say_notes(ThaTrace *trace)
-{
-    say_notes(trace->notes);
 }
 
 static gboolean has_column(const GArray *columns, guint column)
@@ -113,7 +118,7 @@ static ThaWriter *open_for_table(ThaInvocation *invocation, GError **error)
                     invocation->command->usage.name, invocation->output);
         return NULL;
     }
-    return tha_invocation_open(invocation, error);
+    return tha_output_open(invocation->output, error);
 }
 
 gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, const ThaReport *report,
@@ -137,9 +142,9 @@ gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, 
     if (cut > 0)
         tha_writer_paragraph(writer, THA_STYLE_DIM, "… and %s more; --limit all shows them.",
                              tha_format(THA_UNIT_COUNT, cut).text);
-    if (!tha_invocation_close(invocation, writer, error))
+    if (!tha_output_close(writer, error))
         return FALSE;
-    say_notes((const char *const *)tha_table_notes(table)->pdata);
+    tha_cli_say_notes((const char *const *)tha_table_notes(table)->pdata);
     return TRUE;
 }
 
@@ -176,9 +181,9 @@ static gboolean stream_report(ThaInvocation *invocation, const ThaReport *report
     tha_report_add_notes(collected, trace, &invocation->query);
     const char *const *notes = (const char *const *)tha_table_notes(collected)->pdata;
     tha_table_output_end(&stream.output, notes);
-    if (!tha_invocation_close(invocation, writer, error))
+    if (!tha_output_close(writer, error))
         return FALSE;
-    say_notes(notes);
+    tha_cli_say_notes(notes);
     return TRUE;
 }
 

@@ -5,18 +5,19 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
+#include "cli/help.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/terminal.h"
+#include "cli/viewer.h"
 
 enum {
     STATUS_FAILED = 1,
     STATUS_WRONG_CALL = 2,
 };
 
-static gboolean is_one_of(const char *word, const char *first, const char *second)
-{
-    return g_str_equal(word, first) || g_str_equal(word, second);
-}
+#define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
 
 /* Whether a first word that is no command is meant for the viewer. */
 static gboolean is_option_or_path(const char *word)
@@ -24,30 +25,29 @@ static gboolean is_option_or_path(const char *word)
     return *word == '-' || strpbrk(word, "/.") || g_file_test(word, G_FILE_TEST_EXISTS);
 }
 
-static gboolean refuse_command(const char *word, GError **error)
-{
-    tha_refuse_choice(word, "command or directory", tha_command_names(), NULL, error);
-    return FALSE;
-}
-
 static gboolean print_help(const char *topic, GError **error)
 {
     const ThaCommand *command = topic ? tha_command_find(topic) : NULL;
 
     if (topic && !command)
-        return tha_parse_choice(topic, "command", tha_command_names(), error) >= 0;
+        return tha_command_refuse(topic, "command", error);
     return tha_help_print(command, error);
 }
 
-/* For `tha -exec PROG prof DIR`. */
+/* For `tha -exec PROG prof DIR` and `tha DIR prof`. The word after an option is its value. */
 static void move_command_first(int argc, char **argv)
 {
-    if (argc > 3 && is_one_of(argv[1], "-exec", "--exec") && tha_command_find(argv[3])) {
-        char *command = argv[3];
+    if (argc < 3 || tha_command_find(argv[1]) || !is_option_or_path(argv[1]))
+        return;
+    for (int i = 2; i < argc; i++) {
+        char *word = argv[i];
+        gboolean is_value = *argv[i - 1] == '-' && !strchr(argv[i - 1], '=');
 
-        argv[3] = argv[2];
-        argv[2] = argv[1];
-        argv[1] = command;
+        if (!is_value && tha_command_find(word) && !g_file_test(word, G_FILE_TEST_IS_DIR)) {
+            memmove(argv + 2, argv + 1, (i - 1) * sizeof *argv);
+            argv[1] = word;
+            return;
+        }
     }
 }
 
@@ -55,21 +55,22 @@ static gboolean run(ThaInvocation *invocation, int argc, char **argv, GError **e
 {
     const char *first = argc > 1 ? argv[1] : ".";
 
-    if (is_one_of(first, "help", "--help") || g_str_equal(first, "-h"))
+    if (IS_ONE_OF(first, "help", "--help", "-h"))
         return print_help(argv[2], error);
-    if (is_one_of(first, "--version", "-V"))
+    if (IS_ONE_OF(first, "version", "--version", "-V", "-v"))
         return puts("tha " THA_VERSION) >= 0;
     if (g_str_equal(first, "--complete")) {
         tha_completion_print(argv + 2, argc - 2);
         return TRUE;
     }
 
-    const ThaCommand *named = tha_command_find(first);
+    move_command_first(argc, argv);
+    const ThaCommand *named = argc > 1 ? tha_command_find(argv[1]) : NULL;
     if (!named && !is_option_or_path(first))
-        return refuse_command(first, error);
+        return tha_command_refuse(first, "command or directory", error);
 
     int skipped = named ? 1 : 0;
-    invocation->command = named ? named : tha_commands()[0];
+    invocation->command = named ? named : tha_command_find("summary");
     if (!tha_invocation_parse(invocation, argc - skipped, argv + skipped, error))
         return FALSE;
     if (tha_invocation_option(invocation, "help"))
@@ -85,7 +86,6 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
 
     g_set_prgname("tha");
-    move_command_first(argc, argv);
     run(&invocation, argc, argv, &error);
     tha_progress_hide();
 

@@ -232,16 +232,34 @@ static gboolean apply_option(ThaInvocation *invocation, const ThaOption *option,
     return TRUE;
 }
 
+/* For other tools' options, which spelling would take for the wrong one or for none. NULL if it is not one. */
+static const char *find_meaning(const ThaUsage *usage, const char *name)
+{
+    static const char *const meanings[][2] = {
+        {"--top", "--limit"}, {"-n", "--limit"}, {"--csv", "--format csv"}, {"--json", "--format json"}};
+
+    for (guint i = 0; usage->options & THA_OPTION_TABLE && i < G_N_ELEMENTS(meanings); i++)
+        if (g_str_equal(name, meanings[i][0]))
+            return meanings[i][1];
+    return NULL;
+}
+
 static void refuse_option(const ThaUsage *usage, const GPtrArray *options, const char *word, GError **error)
 {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     g_autofree char *what = g_strdup_printf("option of %s,", usage->name);
     g_auto(GStrv) choices = g_new0(char *, options->len + 1);
+    const char *meaning = find_meaning(usage, name);
 
     for (guint i = 0; i < options->len; i++)
         choices[i] = g_strconcat("--", ((const ThaOption *)options->pdata[i])->name, NULL);
     if (g_strv_contains((const char *const *)choices, name))
         g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "%s takes no value", name);
+    else if (meaning)
+        g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "unknown %s '%s' (did you mean %s?)", what, name, meaning);
+    else if (options->len == 1) /* --help */
+        g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "unknown %s '%s'; write tha %s %s", what, name, usage->name,
+                    usage->arguments);
     else
         tha_refuse_choice(name, what, (const char *const *)choices, NULL, error);
 }
@@ -334,9 +352,4 @@ void tha_invocation_clear(ThaInvocation *invocation)
     g_strfreev(invocation->source_maps);
     tha_query_clear(&invocation->query);
     g_clear_pointer(&invocation->request.options, g_hash_table_unref);
-}
-
-const char *tha_invocation_option(const ThaInvocation *invocation, const char *name)
-{
-    return tha_request_option(&invocation->request, name);
 }

@@ -4,6 +4,7 @@
 #include "chart/graph.h"
 #include "chart/picture.h"
 #include "chart/timeline.h"
+#include "cli/terminal.h"
 #include "report/profile/cost-table.h"
 #include "report/profile/graph.h"
 
@@ -94,7 +95,7 @@ static gboolean draw(ThaInvocation *invocation, ChartFunc make_chart, GError **e
     g_autoptr(ThaChart) chart = trace ? make_chart(invocation, trace, error) : NULL;
     if (!chart || !tha_chart_highlight(chart, &invocation->query, error) || !save(invocation, chart, look, error))
         return FALSE;
-    tha_cli_say_notes(trace);
+    tha_cli_say_notes(trace->notes);
     return TRUE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/child.h"
 #include "cli/recording.h"
+#include "cli/terminal.h"
 #include "sampler/control.h"
 #include "sampler/procfs.h"
 

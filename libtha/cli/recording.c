@@ -10,6 +10,7 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/install-paths.h"
+#include "cli/terminal.h"
 #include "format/samples.h"
 #include "report/table/text.h"
 #include "sampler/control.h"

@@ -1,4 +1,5 @@
-/* Where a command's output and messages go. */
+#include "cli/terminal.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
@@ -6,7 +7,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "cli/progress.h"
 #include "report/table/text.h"
 
@@ -34,9 +34,8 @@ static gboolean wants_colour(int fd)
     return isatty(fd) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-ThaWriter *tha_invocation_open(ThaInvocation *invocation, GError **error)
+ThaWriter *tha_output_open(const char *path, GError **error)
 {
-    const char *path = invocation->output;
     int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
 
     if (fd < 0) {
@@ -57,7 +56,7 @@ ThaWriter *tha_invocation_open(ThaInvocation *invocation, GError **error)
     return writer;
 }
 
-gboolean tha_invocation_close(G_GNUC_UNUSED ThaInvocation *invocation, ThaWriter *writer, GError **error)
+gboolean tha_output_close(ThaWriter *writer, GError **error)
 {
     return tha_writer_finish(writer, error) && g_output_stream_close(writer->stream, NULL, error);
 }
@@ -73,4 +72,10 @@ void tha_cli_say(const char *format, ...)
     g_autofree char *safe = tha_text_safe(text);
     tha_progress_hide();
     fprintf(stderr, "tha: %s\n", safe);
+}
+
+void tha_cli_say_notes(const char *const *notes)
+{
+    for (; *notes; notes++)
+        tha_cli_say("note: %s", *notes);
 }

@@ -1,6 +1,7 @@
+#include "cli/viewer.h"
+
 #include <unistd.h>
 
-#include "cli/commands.h"
 #include "cli/install-paths.h"
 
 static gboolean is_set(const char *variable)

@@ -15,6 +15,7 @@ import subprocess
 import termios
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 import pytest
 from support import SOURCE, THA, clean_env, compile_program, one, record, run, scratch_dir, started, table, tha
@@ -102,6 +103,10 @@ def test_the_manual_has_every_metric():
     [
         ("porf", ["'porf'", "did you mean prof?"]),
         ("prof --treads 1", ["--treads", "did you mean --thread?"]),
+        ("report", ["did you mean tha summary?"]),
+        ("prof --top 5", ["did you mean --limit?"]),
+        ("cc -O2 a.c", ["tha cc COMPILER"]),
+        ("cc make all", ['CC="tha cc gcc"']),
         ("prof --limit", ["--limit needs a value"]),
         ("prof --merge-threads=yes", ["takes no value"]),
         ("prof --limit many", ["--limit", "'many'"]),
@@ -244,6 +249,18 @@ def test_without_a_display_tha_gives_the_summary():
     assert tha("-exec", program, known()).stdout == tha(known(), "-exec", program).stdout
     assert tha("-exec", program, "prof", known()).stdout == tha("prof", known(), "-exec", program).stdout
     assert tha(cwd=known().parent).stdout.splitlines()[1:5] == summary.splitlines()[1:5]
+
+
+def test_the_command_may_follow_options_and_directories():
+    expected = tha("prof", "--format", "csv", known()).stdout
+    assert tha("--format", "csv", "prof", known()).stdout == expected
+    assert tha(known(), "--format=csv", "prof").stdout == expected
+    tha("-o", "io", known())
+    assert "ran for" in Path("io").read_text()
+
+
+def test_a_program_is_not_a_trace():
+    assert "tha record" in tha(compile_program("reports/known.c"), status=1).stderr
 
 
 def test_with_a_display_tha_starts_the_viewer_beside_it(tmp_path):
