@@ -19,6 +19,7 @@ core_sources += files(
   'calls/call-reader.c',
   'calls/calls.c',
   'calls/durations.c',
+  'calls/ranking.c',
   'findings/findings.c',
   'findings/imbalance.c',
   'findings/parallelism.c',

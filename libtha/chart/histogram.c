@@ -177,7 +177,7 @@ static void make_bins(Histogram *self)
 
 ThaChart *tha_histogram_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable, GError **error)
 {
-    ThaDurations *durations = tha_durations_new(trace, query, FALSE, 0, cancellable, error);
+    ThaDurations *durations = tha_durations_new(trace, query, 0, cancellable, error);
 
     if (!durations)
         return NULL;

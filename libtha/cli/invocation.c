@@ -148,54 +148,14 @@ gboolean tha_invocation_write(ThaInvocation *invocation, const ThaTable *table, 
     return TRUE;
 }
 
-typedef struct {
-    ThaInvocation *invocation;
-    ThaTableOutput output; /* gets its writer with the first piece, so that a wrong call leaves -o alone */
-    GArray *columns;
-    ThaTable *notes; /* of all pieces */
-} Stream;
-
-static gboolean write_piece(ThaTable *piece, gpointer data, GError **error)
-{
-    Stream *stream = data;
-
-    if (!stream->output.writer && select_columns(stream->invocation, piece, &stream->columns, error))
-        stream->output.writer = open_for_table(stream->invocation, error);
-    for (gpointer *note = tha_table_notes(piece)->pdata; *note; note++)
-        tha_table_add_note(stream->notes, "%s", (const char *)*note);
-    return stream->output.writer &&
-           tha_table_output_add(&stream->output, piece, &(ThaSelection){.columns = stream->columns}, error);
-}
-
-static gboolean stream_report(ThaInvocation *invocation, const ThaReport *report, ThaTrace *trace, GError **error)
-{
-    g_autoptr(ThaTable) collected = tha_table_new("Notes");
-    Stream stream = {.invocation = invocation, .output.format = invocation->format, .notes = collected};
-    gboolean whole = report->stream(trace, &invocation->request, write_piece, &stream, error);
-    g_autoptr(ThaWriter) writer = stream.output.writer;
-
-    g_clear_pointer(&stream.columns, g_array_unref);
-    if (!whole)
-        return FALSE;
-
-    tha_report_add_notes(collected, trace, &invocation->query);
-    const char *const *notes = (const char *const *)tha_table_notes(collected)->pdata;
-    tha_table_output_end(&stream.output, notes);
-    if (!tha_output_close(writer, error))
-        return FALSE;
-    tha_cli_say_notes(notes);
-    return TRUE;
-}
-
 gboolean tha_invocation_run_report(ThaInvocation *invocation, const ThaReport *report, GError **error)
 {
     g_autoptr(ThaTrace) trace = tha_invocation_load(invocation, invocation->arguments, error);
 
     if (!trace)
         return FALSE;
-    if (report->stream && !invocation->query.sort)
-        return stream_report(invocation, report, trace, error);
 
+    invocation->request.once = TRUE;
     g_autoptr(ThaTable) table = tha_report_build(report, trace, &invocation->request, error);
     return table && tha_invocation_write(invocation, table, report, error);
 }

@@ -38,7 +38,7 @@ const ThaReport *tha_report_find(const char *name)
     return NULL;
 }
 
-void tha_report_add_notes(ThaTable *table, const ThaTrace *trace, const ThaQuery *query)
+static void add_notes(ThaTable *table, const ThaTrace *trace, const ThaQuery *query)
 {
     for (char **pattern = query->hide; pattern && *pattern; pattern++) {
         ThaQuery one = {.hide = (char *[]){*pattern, NULL}};
@@ -58,7 +58,7 @@ ThaTable *tha_report_build(const ThaReport *report, ThaTrace *trace, const ThaRe
     if (!table)
         return NULL;
     tha_table_keep(table, tha_trace_ref(trace), (GDestroyNotify)tha_trace_unref);
-    tha_report_add_notes(table, trace, request->query);
+    add_notes(table, trace, request->query);
     return table;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     const ThaQuery *query;
     GHashTable *options; /* as given: long name to value ("" for a switch); may be NULL */
     GCancellable *cancellable;
+    gboolean once; /* the table will only be written, once, so it may have a feed */
 } ThaRequest;
 
 /* NULL if it was not given. */
@@ -55,8 +56,6 @@ typedef struct {
     const ThaOption *own_options; /* or NULL */
 } ThaUsage;
 
-typedef gboolean (*ThaTableSink)(ThaTable *piece, gpointer data, GError **error);
-
 typedef struct {
     ThaUsage usage;
     const char *title; /* in the viewer */
@@ -69,9 +68,6 @@ typedef struct {
     guint text_limit;
     /* --limit means something other than rows to it, and `build` applies it. */
     gboolean limits_itself;
-    /* Optional: the same rows in pieces, in bounded memory. It stops, and fails, if `sink` does. */
-    gboolean (*stream)(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data,
-                       GError **error);
 } ThaReport;
 
 /* NULL-terminated. */
@@ -79,8 +75,5 @@ extern const ThaReport *const tha_reports[];
 
 const ThaReport *tha_report_find(const char *name);
 
-/* The notes that any table of this trace and query has. */
-void tha_report_add_notes(ThaTable *table, const ThaTrace *trace, const ThaQuery *query);
-
-/* The table keeps the trace alive, and has those notes. */
+/* The table keeps the trace alive, and has its notes. */
 ThaTable *tha_report_build(const ThaReport *report, ThaTrace *trace, const ThaRequest *request, GError **error);

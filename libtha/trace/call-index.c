@@ -1,3 +1,4 @@
+#include "trace/event-block.h"
 #include "trace/numbers.h"
 #include "trace/parallel.h"
 #include "trace/private.h"
@@ -24,41 +25,43 @@ typedef struct {
     guint32 depth;
 } OpenCall;
 
+static void add_loose_end(GArray *loose_ends, ThaEvent event)
+{
+    g_array_append_val(loose_ends, event);
+}
+
 static void scan_block(guint block, gpointer data)
 {
     Indexing *indexing = data;
-    g_autoptr(ThaEventCursor) cursor =
-        tha_event_cursor_new_for_blocks(&indexing->thread->thread, block, 1, THA_CALL_EVENTS);
+    ThaEventBlock events = tha_event_block_load(&indexing->thread->thread, block);
     g_autofree OpenCall *stack = NULL;
     GArray *loose_ends = g_array_new(FALSE, FALSE, sizeof(ThaEvent));
     guint64 block_time = indexing->thread->event_blocks[block].time, longest = 0, off = 0;
     gsize height = 0, capacity = 0;
 
-    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));) {
-        if (event->tag == THA_EVENT_ENTER) {
+    for (ThaEvent event; tha_event_block_next(&events, &event);) {
+        if (event.tag == THA_EVENT_ENTER) {
             if (G_UNLIKELY(height == capacity)) {
                 capacity = 2 * capacity + 16;
                 stack = g_renew(OpenCall, stack, capacity);
             }
-            stack[height++] = (OpenCall){event->time, off, event->context, event->depth};
-        } else if (event->tag == THA_EVENT_EXIT && height) {
+            stack[height++] = (OpenCall){event.time, off, event.context, event.depth};
+        } else if (event.tag == THA_EVENT_EXIT && height) {
             height--;
-            longest = MAX(longest, event->time - stack[height].start);
-        } else if (event->tag == THA_EVENT_EXIT) {
-            ThaEvent exit = {.tag = THA_EVENT_EXIT, .depth = event->depth, .time = event->time, .off = off};
-            g_array_append_val(loose_ends, exit);
-        } else {
-            off += event->tag == THA_EVENT_LONG_CALL ? 0 : event->off;
-            if (tha_event_get_start(event) < block_time)
-                g_array_append_vals(loose_ends, event, 1);
-            else
-                longest = MAX(longest, event->wall);
+            longest = MAX(longest, event.time - stack[height].start);
+        } else if (event.tag == THA_EVENT_EXIT) {
+            add_loose_end(loose_ends, (ThaEvent){THA_EVENT_EXIT, event.depth, event.time, .off = off});
+        } else if (tha_event_is_span(&event) && tha_event_get_start(&event) < block_time) {
+            add_loose_end(loose_ends, event);
+        } else if (tha_event_is_span(&event)) {
+            longest = MAX(longest, event.wall);
         }
+        off += tha_event_get_own_off(&event);
     }
-    for (gsize i = 0; i < height; i++) {
-        ThaEvent enter = {THA_EVENT_ENTER, stack[i].depth, stack[i].start, stack[i].context, .off = stack[i].off};
-        g_array_append_val(loose_ends, enter);
-    }
+    g_free(events.stream.buffer);
+    for (const OpenCall *call = stack; height-- > 0; call++)
+        add_loose_end(loose_ends,
+                      (ThaEvent){THA_EVENT_ENTER, call->depth, call->start, call->context, .off = call->off});
     indexing->scans[block] = (Scan){loose_ends, off};
     indexing->index->blocks[block].longest = longest;
 }

@@ -34,3 +34,15 @@ static inline guint64 tha_event_get_start(const ThaEvent *event)
 {
     return event->time - event->wall;
 }
+
+/* Whether it reports a whole wait or call, at its end. */
+static inline gboolean tha_event_is_span(const ThaEvent *event)
+{
+    return event->tag == THA_EVENT_WAIT || event->tag == THA_EVENT_LONG_CALL;
+}
+
+/* The time off the processor that no other event reports. */
+static inline guint64 tha_event_get_own_off(const ThaEvent *event)
+{
+    return event->tag == THA_EVENT_LONG_CALL ? 0 : event->off;
+}

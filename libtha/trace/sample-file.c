@@ -1,6 +1,7 @@
 #include "trace/sample-file.h"
 
 #include "trace/file.h"
+#include "trace/private.h"
 #include "trace/stream.h"
 
 #include <errno.h>

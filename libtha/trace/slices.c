@@ -1,4 +1,5 @@
 #include "trace/numbers.h"
+#include "trace/private.h"
 #include "trace/stream.h"
 
 typedef enum {

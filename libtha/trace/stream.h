@@ -1,7 +1,7 @@
 /* The entries of a stream, a block at a time. */
 #pragma once
 
-#include "trace/private.h"
+#include "trace/events.h"
 
 #define THA_MAX_NUMBER_BYTES 10
 /* Zeros follow the block, so that an entry can be decoded first and checked against the end afterwards. */
@@ -13,14 +13,8 @@ typedef struct {
     const guint8 *end;
 } ThaStream;
 
-static inline void tha_stream_load(ThaStream *stream, const ThaThread *thread, const ThaBlock *block)
-{
-    stream->buffer = g_realloc(stream->buffer, block->size + THA_STREAM_PADDING);
-    tha_process_read_file(thread->process, stream->buffer, block->size, block->offset);
-    memset(stream->buffer + block->size, 0, THA_STREAM_PADDING);
-    stream->at = stream->buffer;
-    stream->end = stream->buffer + block->size;
-}
+/* Reuses the buffer, which may be NULL. */
+void tha_stream_load(ThaStream *stream, const ThaThread *thread, const ThaBlock *block);
 
 static inline guint64 tha_stream_read_number(ThaStream *stream)
 {

@@ -240,16 +240,50 @@ def test_calls_and_waits_are_in_order_of_time():
     assert long == [row for row in table("calls", known()) if row["wall_incl"] >= 100 * MS]
 
 
-@pytest.mark.parametrize("key", ["wall_incl", "cpu_incl"])
-def test_many_calls_are_streamed_and_ranked(key):
-    program = compile_source("""
-        __attribute__((noinline)) void step(void) { __asm__(""); }
-        int main(void) { for (int i = 0; i < 140000; i++) step(); }""")
-    trace = record(program, env={"THA_FOLD": 0}).trace
-    values = [row[key] for row in table("calls", "--columns", key, trace)]
-    assert len(values) == 140001
-    first = table("calls", "--sort", key, "--limit", "20", trace)
-    assert [row[key] for row in first] == sorted(values, reverse=True)[:20]
+ROUNDS = 20_000
+MANY_CALLS = f"""
+    #include <pthread.h>
+    __attribute__((noinline)) void inner(void) {{ __asm__(""); }}
+    __attribute__((noinline)) void outer(void) {{ inner(); inner(); }}
+    void *work(void *unused) {{ for (int i = 0; i < {ROUNDS}; i++) outer(); return unused; }}
+    int main(void) {{
+        pthread_t threads[2];
+        for (int i = 0; i < 2; i++) pthread_create(&threads[i], 0, work, 0);
+        for (int i = 0; i < 2; i++) pthread_join(threads[i], 0);
+    }}"""
+
+
+def many_calls():
+    return record(compile_source(MANY_CALLS), env={"THA_FOLD": 0}).trace
+
+
+def test_many_calls_come_whole_and_in_order_in_each_format():
+    trace = many_calls()
+    chosen = ["--thread", "1,2", "--columns", "thread,start,function,wall_incl,depth", trace]
+    rows = table("calls", *chosen)
+    assert falling(rows[::-1], "start")
+    for thread in "1", "2":
+        calls = [(row["function"], row["depth"]) for row in rows if row["thread"] == thread]
+        assert calls == [("work", 1)] + [("outer", 2), ("inner", 3), ("inner", 3)] * ROUNDS
+
+    assert tha("calls", "--format", "csv", *chosen).stdout.splitlines()[1:] == [
+        ",".join(map(str, row.values())) for row in rows
+    ]
+    blocks = [block.splitlines() for block in tha("calls", *chosen).stdout.split("\n\n")]
+    assert all(len({len(line) for line in block}) == 1 for block in blocks)
+    words = [line.split() for block in blocks for line in block[1:]]
+    assert [(each[0], each[3]) for each in words] == [(row["thread"], row["function"]) for row in rows]
+
+
+@pytest.mark.parametrize("key, reverse", [("wall_incl", True), ("cpu_incl:asc", False), ("function", False)])
+def test_the_first_of_many_calls_are_those_of_a_full_sort(key, reverse):
+    chosen = ["--columns", "start,thread,function,wall_incl,cpu_incl", many_calls()]
+    ranked = sorted(table("calls", *chosen), key=lambda row: row[key.split(":")[0]], reverse=reverse)
+    assert table("calls", "--sort", key, "--limit", "20", *chosen) == ranked[:20]
+
+
+def test_a_full_disk_ends_a_long_table_with_one_line():
+    assert tha("calls", "-o", "/dev/full", many_calls(), status=1).stderr.count("\n") == 1
 
 
 def test_template_arguments_are_folded_only_in_text():

@@ -161,7 +161,9 @@ static void test_killed(Fixture *f, gconstpointer data G_GNUC_UNUSED)
     assert_own(f, "before", THA_COST_CPU, 10 * MS);
     g_assert_nonnull(strstr(f->trace->notes[0], "killed"));
 
-    g_autoptr(GArray) calls = tha_calls_list(f->trace, &(ThaQuery){0}, NULL, NULL);
+    g_autoptr(ThaCallCursor) cursor = tha_call_cursor_new(f->trace, &(ThaQuery){0}, NULL, NULL);
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
+    tha_call_cursor_read(cursor, calls, G_MAXUINT);
     const ThaCall *call = (ThaCall *)calls->data;
     g_assert_cmpuint(calls->len, ==, 3);
     g_assert_cmpuint(call[0].cpu, ==, 10 * MS);

@@ -239,7 +239,9 @@ static void check_calls(Model *model)
     choose_query(model, &query);
     g_clear_pointer(&query.hide, g_strfreev);
     query.min_time = g_rand_boolean(model->random) ? random_length(model->random) : 0;
-    g_autoptr(GArray) calls = tha_calls_list(model->trace, &query, NULL, NULL);
+    g_autoptr(ThaCallCursor) cursor = tha_call_cursor_new(model->trace, &query, NULL, NULL);
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
+    tha_call_cursor_read(cursor, calls, G_MAXUINT);
     g_array_sort(model->calls, compare_starts);
     for (guint i = 0; i < model->calls->len; i++) {
         const Call *call = &g_array_index(model->calls, Call, i);

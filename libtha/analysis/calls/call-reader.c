@@ -1,28 +1,28 @@
 #include "analysis/calls/call-reader.h"
 
 #include "analysis/profile/portions.h"
+#include "trace/event-block.h"
+
+#define SHORTEST_CALL_EVENT 3 /* bytes: a tag, a delta and a context */
 
 /* A timed call that is open. */
 typedef struct {
     guint64 start;
-    guint64 off; /* of the block up to its start */
+    guint64 off;   /* of the block up to its start */
+    ThaCall *slot; /* kept for it among the block's calls, or NULL if it is not wanted */
     guint32 context;
     guint32 depth; /* visible frames up to and with it */
 } Frame;
 
-static gboolean is_hidden(const ThaCallReader *reader, guint32 context)
-{
-    return reader->filter->hidden[tha_thread_get_function(reader->thread, context)->index];
-}
-
 /* Contexts know of the folded frames between two timed calls, but not how deep recursion has gone. */
-static guint32 measure_depth(const ThaCallReader *reader, const Frame *outer, const ThaEvent *event)
+static inline guint32 measure_depth(const ThaCallReader *reader, const Frame *outer, const ThaEvent *event)
 {
-    guint32 between = tha_excess(reader->context_depths[event->context], reader->context_depths[outer->context]);
+    const ThaFilteredContext *context = &reader->contexts[event->context];
+    guint32 between = tha_excess(context->depth, reader->contexts[outer->context].depth);
 
     if (event->tag == THA_EVENT_WAIT)
         return outer->depth + between + 1;
-    return outer->depth + MAX(between, !is_hidden(reader, event->context));
+    return outer->depth + MAX(between, (guint32)context->visible);
 }
 
 static Frame get_spanning_frame(const ThaCallReader *reader, guint32 link)
@@ -33,69 +33,88 @@ static Frame get_spanning_frame(const ThaCallReader *reader, guint32 link)
                    .depth = reader->spanning_depths[link - 1]};
 }
 
-gboolean tha_call_reader_init(ThaCallReader *reader, const ThaThread *thread, const ThaCallFilter *filter,
-                              GCancellable *cancellable)
+static gboolean has_wanted_function(const ThaThread *thread, const ThaCallFilter *filter)
 {
-    gboolean wanted = FALSE;
-    guint n_blocks;
-
-    *reader = (ThaCallReader){.thread = thread, .filter = filter};
-    for (guint32 i = 0; !wanted && i < thread->n_contexts; i++)
-        wanted = filter->functions[tha_thread_get_function(thread, i)->index];
-    if (!wanted || !tha_range_holds_thread(filter->range, thread) || thread->end - thread->start < filter->min_time)
-        return FALSE;
-    reader->index = tha_thread_get_call_index(thread, cancellable);
-    if (!reader->index)
-        return FALSE;
-
-    reader->blocks = tha_thread_get_event_blocks(thread, &n_blocks);
-    reader->first_block = tha_thread_find_event_block(thread, filter->range.from);
-    reader->end_block = THA_COUNT_UP_TO(reader->blocks, n_blocks, time, filter->range.to);
-    reader->context_depths = g_new0(guint32, thread->n_contexts);
-    for (guint32 i = 1; i < thread->n_contexts; i++)
-        reader->context_depths[i] = reader->context_depths[thread->contexts[i].parent] + !is_hidden(reader, i);
-    reader->spanning_depths = g_new(guint32, reader->index->n_calls);
-    for (guint32 i = 0; i < reader->index->n_calls; i++) {
-        Frame outer = get_spanning_frame(reader, reader->index->calls[i].outer);
-        reader->spanning_depths[i] = measure_depth(reader, &outer, &reader->index->calls[i].event);
-    }
-    return TRUE;
+    for (guint32 i = 0; i < thread->n_contexts; i++)
+        if (filter->functions[tha_thread_get_function(thread, i)->index])
+            return TRUE;
+    return FALSE;
 }
 
-void tha_call_reader_clear(ThaCallReader *reader)
+static ThaFilteredContext *filter_contexts(const ThaThread *thread, const ThaCallFilter *filter)
 {
-    g_free(reader->context_depths);
+    ThaFilteredContext *contexts = g_new0(ThaFilteredContext, thread->n_contexts);
+
+    for (guint32 i = 0; i < thread->n_contexts; i++) {
+        const ThaFunction *function = tha_thread_get_function(thread, i);
+
+        contexts[i] = contexts[thread->contexts[i].parent];
+        contexts[i].visible = i > 0 && !filter->hidden[function->index];
+        contexts[i].depth += contexts[i].visible;
+        if (i == 0 || contexts[i].visible)
+            contexts[i].function = filter->functions[function->index] ? function : NULL;
+    }
+    return contexts;
+}
+
+ThaCallReader *tha_call_reader_new(const ThaThread *thread, const ThaCallFilter *filter, GCancellable *cancellable)
+{
+    if (!tha_range_holds_thread(filter->range, thread) || thread->end - thread->start < filter->min_time ||
+        !has_wanted_function(thread, filter))
+        return NULL;
+    const ThaCallIndex *index = tha_thread_get_call_index(thread, cancellable);
+    if (!index)
+        return NULL;
+
+    ThaCallReader *reader = g_new(ThaCallReader, 1);
+    guint n_blocks;
+    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
+    *reader = (ThaCallReader){
+        .thread = thread,
+        .filter = filter,
+        .index = index,
+        .blocks = blocks,
+        .first_block = tha_thread_find_event_block(thread, filter->range.from),
+        .end_block = THA_COUNT_UP_TO(blocks, n_blocks, time, filter->range.to),
+        .contexts = filter_contexts(thread, filter),
+        .spanning_depths = g_new(guint32, index->n_calls),
+    };
+    for (guint32 i = 0; i < index->n_calls; i++) {
+        Frame outer = get_spanning_frame(reader, index->calls[i].outer);
+        reader->spanning_depths[i] = measure_depth(reader, &outer, &index->calls[i].event);
+    }
+    return reader;
+}
+
+void tha_call_reader_free(ThaCallReader *reader)
+{
+    g_free(reader->contexts);
     g_free(reader->spanning_depths);
+    g_free(reader);
 }
 
 /* A hidden function's waits are its caller's. */
-static guint32 find_visible(const ThaCallReader *reader, guint32 context)
+static inline gboolean wants_context(const ThaCallReader *reader, const ThaEvent *event)
 {
-    while (is_hidden(reader, context))
-        context = reader->thread->contexts[context].parent;
-    return context;
+    const ThaFilteredContext *context = &reader->contexts[event->context];
+
+    return context->function && (context->visible || event->tag == THA_EVENT_WAIT);
 }
 
-static gboolean make_call(const ThaCallReader *reader, const ThaEvent *event, guint32 depth, ThaCall *call)
+static inline gboolean wants_span(const ThaCallFilter *filter, guint64 start, guint64 wall)
 {
-    const ThaCallFilter *filter = reader->filter;
-    guint64 start = tha_event_get_start(event);
-    gboolean is_wait = event->tag == THA_EVENT_WAIT;
+    return wall >= filter->min_time && start + (wall > 0) <= filter->range.to &&
+           start + wall >= filter->range.from + (wall > 0);
+}
 
-    if (event->wall < filter->min_time || start + (event->wall > 0) > filter->range.to ||
-        event->time < filter->range.from + (event->wall > 0))
-        return FALSE;
-    if (!is_wait && (!event->context || is_hidden(reader, event->context)))
-        return FALSE;
-    const ThaFunction *function = tha_thread_get_function(reader->thread, find_visible(reader, event->context));
-    if (!filter->functions[function->index])
-        return FALSE;
-
+static inline ThaCall make_call(const ThaCallReader *reader, const ThaEvent *event, guint32 depth)
+{
     gboolean estimated = event->tag == THA_EVENT_LONG_CALL || (event->flags & THA_EVENT_ESTIMATED);
-    *call = (ThaCall){
+
+    return (ThaCall){
         .thread = reader->thread,
-        .function = function,
-        .start = start,
+        .function = reader->contexts[event->context].function,
+        .start = tha_event_get_start(event),
         .wall = event->wall,
         .cpu = tha_excess(event->wall, event->off),
         .context = event->context,
@@ -103,17 +122,24 @@ static gboolean make_call(const ThaCallReader *reader, const ThaEvent *event, gu
         .flags = (estimated ? THA_CALL_ESTIMATED : 0) | (event->flags & THA_EVENT_FAILED ? THA_CALL_FAILED : 0),
         .wait = event->kind,
         .object = event->object,
-        .address = event->address,
         .amount = event->amount,
     };
-    return TRUE;
+}
+
+/* For an event that reports a whole call or wait. */
+static inline gboolean wants_event(const ThaCallReader *reader, const ThaEvent *event)
+{
+    return wants_context(reader, event) && wants_span(reader->filter, tha_event_get_start(event), event->wall);
 }
 
 gboolean tha_call_reader_get_spanning(const ThaCallReader *reader, guint32 index, ThaCall *call)
 {
-    if (!make_call(reader, &reader->index->calls[index].event, reader->spanning_depths[index], call))
+    const ThaSpanningCall *spanning = &reader->index->calls[index];
+
+    if (!wants_event(reader, &spanning->event))
         return FALSE;
-    call->flags |= reader->index->calls[index].open ? THA_CALL_OPEN : 0;
+    *call = make_call(reader, &spanning->event, reader->spanning_depths[index]);
+    call->flags |= spanning->open ? THA_CALL_OPEN : 0;
     return TRUE;
 }
 
@@ -122,40 +148,106 @@ gboolean tha_call_reader_wants_block(const ThaCallReader *reader, guint block)
     return reader->index->blocks[block].longest >= reader->filter->min_time;
 }
 
-void tha_call_reader_read_block(const ThaCallReader *reader, guint block, ThaCallFunc func, gpointer data)
-{
-    g_autoptr(ThaEventCursor) cursor = tha_event_cursor_new_for_blocks(reader->thread, block, 1, THA_CALL_EVENTS);
-    guint32 spanning = reader->index->blocks[block].innermost;
-    gsize height = 0, capacity = 16;
-    g_autofree Frame *stack = g_new(Frame, capacity); /* stack[0] is the innermost call from an earlier block */
-    guint64 off = 0;
-    ThaCall call;
+/* A timed call takes its slot when it begins, so the calls come out in order with no sort. A slot that proves not
+ * to be needed has no function. */
+typedef struct {
+    const ThaCallReader *reader;
+    ThaCall *next_slot;
+    Frame *stack; /* stack[0] is the innermost call from an earlier block */
+    gsize height;
+    gsize capacity;
+    guint32 spanning; /* that call */
+    guint64 off;
+} Reading;
 
-    stack[0] = get_spanning_frame(reader, spanning);
-    for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));) {
-        if (event->tag == THA_EVENT_ENTER) {
-            if (G_UNLIKELY(height + 1 == capacity)) {
-                capacity *= 2;
-                stack = g_renew(Frame, stack, capacity);
-            }
-            stack[height + 1] =
-                (Frame){event->time, off, event->context, measure_depth(reader, &stack[height], event)};
-            height++;
-        } else if (event->tag == THA_EVENT_EXIT && height) {
-            const Frame *frame = &stack[height--];
-            ThaEvent ended = {THA_EVENT_ENTER, .time = event->time, .context = frame->context,
-                              .wall = event->time - frame->start, .off = off - frame->off};
-            if (make_call(reader, &ended, frame->depth, &call))
-                func(&call, data);
-        } else if (event->tag == THA_EVENT_EXIT) {
-            while (spanning && reader->index->calls[spanning - 1].event.depth >= event->depth)
-                spanning = reader->index->calls[spanning - 1].outer;
-            stack[0] = get_spanning_frame(reader, spanning);
-        } else {
-            off += event->tag == THA_EVENT_LONG_CALL ? 0 : event->off;
-            if (event->tag != THA_EVENT_OFF && tha_event_get_start(event) >= reader->blocks[block].time &&
-                make_call(reader, event, measure_depth(reader, &stack[height], event), &call))
-                func(&call, data);
-        }
+static inline void begin_call(Reading *self, const ThaEvent *event)
+{
+    Frame frame = {event->time, self->off, .context = event->context,
+                   .depth = measure_depth(self->reader, &self->stack[self->height], event)};
+
+    if (wants_context(self->reader, event)) {
+        frame.slot = self->next_slot++;
+        frame.slot->function = NULL;
     }
+    if (G_UNLIKELY(++self->height == self->capacity)) {
+        self->capacity *= 2;
+        self->stack = g_renew(Frame, self->stack, self->capacity);
+    }
+    self->stack[self->height] = frame;
+}
+
+static inline void end_call(Reading *self, const ThaEvent *event)
+{
+    const Frame *frame = &self->stack[self->height--];
+    ThaEvent ended = {THA_EVENT_ENTER, .time = event->time, .context = frame->context,
+                      .wall = event->time - frame->start, .off = self->off - frame->off};
+
+    if (frame->slot && wants_span(self->reader->filter, frame->start, ended.wall))
+        *frame->slot = make_call(self->reader, &ended, frame->depth);
+    else if (frame->slot && frame->slot + 1 == self->next_slot)
+        self->next_slot--;
+}
+
+static inline void add_span(Reading *self, const ThaEvent *event)
+{
+    const ThaCallReader *reader = self->reader;
+
+    if (wants_event(reader, event))
+        *self->next_slot++ = make_call(reader, event, measure_depth(reader, &self->stack[self->height], event));
+}
+
+static inline void end_spanning_call(Reading *self, const ThaEvent *event)
+{
+    const ThaSpanningCall *calls = self->reader->index->calls;
+
+    while (self->spanning && calls[self->spanning - 1].event.depth >= event->depth)
+        self->spanning = calls[self->spanning - 1].outer;
+    self->stack[0] = get_spanning_frame(self->reader, self->spanning);
+}
+
+static gint compare_starts(gconstpointer a, gconstpointer b)
+{
+    return tha_call_compare_starts(a, b);
+}
+
+/* Drops the empty slots. Only a call that is reported when it ends can be out of order. */
+static void close_gaps(GArray *calls, const ThaCall *end)
+{
+    ThaCall *first = (ThaCall *)calls->data, *kept = first;
+    gboolean sorted = TRUE;
+
+    for (const ThaCall *call = first; call < end; call++) {
+        if (!call->function)
+            continue;
+        sorted &= kept == first || tha_call_compare_starts(kept - 1, call) <= 0;
+        *kept++ = *call;
+    }
+    g_array_set_size(calls, kept - first);
+    if (!sorted)
+        g_array_sort(calls, compare_starts);
+}
+
+void tha_call_reader_read_block(const ThaCallReader *reader, guint block, GArray *calls)
+{
+    ThaEventBlock events = tha_event_block_load(reader->thread, block);
+    Reading self = {reader, .capacity = 16, .spanning = reader->index->blocks[block].innermost};
+
+    g_array_set_size(calls, reader->blocks[block].size / SHORTEST_CALL_EVENT + 1);
+    self.next_slot = (ThaCall *)calls->data;
+    self.stack = g_new(Frame, self.capacity);
+    self.stack[0] = get_spanning_frame(reader, self.spanning);
+    for (ThaEvent event; tha_event_block_next(&events, &event);) {
+        if (event.tag == THA_EVENT_ENTER)
+            begin_call(&self, &event);
+        else if (event.tag == THA_EVENT_EXIT && self.height)
+            end_call(&self, &event);
+        else if (event.tag == THA_EVENT_EXIT)
+            end_spanning_call(&self, &event);
+        else if (tha_event_is_span(&event) && tha_event_get_start(&event) >= reader->blocks[block].time)
+            add_span(&self, &event);
+        self.off += tha_event_get_own_off(&event);
+    }
+    g_free(events.stream.buffer);
+    g_free(self.stack);
+    close_gaps(calls, self.next_slot);
 }

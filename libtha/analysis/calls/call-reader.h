@@ -11,6 +11,14 @@ typedef struct {
     guint8 *hidden;
 } ThaCallFilter;
 
+/* A context, as the filter sees it. */
+typedef struct {
+    const ThaFunction
+        *function; /* its own or, if that is hidden, its nearest visible caller's; NULL if not wanted */
+    guint32 depth; /* not counting hidden frames */
+    gboolean visible;
+} ThaFilteredContext;
+
 typedef struct {
     const ThaThread *thread;
     const ThaCallFilter *filter;
@@ -18,18 +26,17 @@ typedef struct {
     const ThaBlock *blocks;
     guint first_block; /* these may hold calls in the range */
     guint end_block;
-    guint32 *context_depths;  /* not counting hidden frames */
+    ThaFilteredContext *contexts;
     guint32 *spanning_depths; /* for each call of the index: the visible frames up to and with it */
 } ThaCallReader;
 
-/* FALSE if the thread has nothing for the filter, or if cancelled; the reader then needs no clearing. */
-gboolean tha_call_reader_init(ThaCallReader *reader, const ThaThread *thread, const ThaCallFilter *filter,
-                              GCancellable *cancellable);
-void tha_call_reader_clear(ThaCallReader *reader);
+/* NULL if the thread has nothing for the filter, or if cancelled. */
+ThaCallReader *tha_call_reader_new(const ThaThread *thread, const ThaCallFilter *filter, GCancellable *cancellable);
+void tha_call_reader_free(ThaCallReader *reader);
 
 /* A call of the index; FALSE if it is not wanted. */
 gboolean tha_call_reader_get_spanning(const ThaCallReader *reader, guint32 index, ThaCall *call);
 /* Whether a block can hold a wanted call that is not in the index. */
 gboolean tha_call_reader_wants_block(const ThaCallReader *reader, guint block);
-/* Gives those calls, as they end. */
-void tha_call_reader_read_block(const ThaCallReader *reader, guint block, ThaCallFunc func, gpointer data);
+/* Fills an array of ThaCall with those calls, in order of start. */
+void tha_call_reader_read_block(const ThaCallReader *reader, guint block, GArray *calls);

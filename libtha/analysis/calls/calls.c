@@ -1,31 +1,26 @@
 #include "analysis/calls/calls.h"
 
 #include "analysis/calls/call-reader.h"
-#include "trace/numbers.h"
 #include "trace/parallel.h"
 
-#define BATCH_SIZE 256
-#define CALLS_BETWEEN_CHECKS 4096
+#define BATCH_SIZE 4096
 
 /* The readers of all threads that have something for a query. */
 typedef struct {
     ThaCallFilter filter;
     GPtrArray *threads;
-    ThaCallReader *readers;
-    gboolean *ready; /* for each reader */
+    ThaCallReader **readers; /* for each thread, or NULL */
     GCancellable *cancellable;
 } Readers;
 
 static void readers_clear(Readers *self)
 {
-    for (guint i = 0; self->ready && i < self->threads->len; i++)
-        if (self->ready[i])
-            tha_call_reader_clear(&self->readers[i]);
+    for (guint i = 0; self->readers && i < self->threads->len; i++)
+        g_clear_pointer(&self->readers[i], tha_call_reader_free);
     g_clear_pointer(&self->threads, g_ptr_array_unref);
     g_free(self->filter.functions);
     g_free(self->filter.hidden);
     g_free(self->readers);
-    g_free(self->ready);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Readers, readers_clear)
 
@@ -33,21 +28,21 @@ static void open_reader(guint index, gpointer data)
 {
     Readers *self = data;
 
-    self->ready[index] =
-        tha_call_reader_init(&self->readers[index], self->threads->pdata[index], &self->filter, self->cancellable);
+    self->readers[index] = tha_call_reader_new(self->threads->pdata[index], &self->filter, self->cancellable);
 }
 
-static gboolean readers_open(Readers *self, const ThaTrace *trace, const ThaQuery *query, GError **error)
+static gboolean readers_open(Readers *self, const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
+                             GError **error)
 {
+    self->cancellable = cancellable;
     self->threads = tha_query_select_threads(query, trace, error);
     self->filter.functions = self->threads ? tha_query_select_functions(query, trace, error) : NULL;
     if (!self->filter.functions || !tha_query_get_range(query, trace, &self->filter.range, error))
         return FALSE;
     self->filter.hidden = tha_query_select_hidden(query, trace);
     self->filter.min_time = query->min_time;
-    self->readers = g_new(ThaCallReader, self->threads->len);
-    self->ready = g_new0(gboolean, self->threads->len);
-    return tha_parallel_for(self->threads->len, open_reader, self, self->cancellable, error);
+    self->readers = g_new0(ThaCallReader *, self->threads->len);
+    return tha_parallel_for(self->threads->len, open_reader, self, cancellable, error);
 }
 
 /* ---- In order ---- */
@@ -56,75 +51,82 @@ static gboolean readers_open(Readers *self, const ThaTrace *trace, const ThaQuer
 typedef struct {
     const ThaCallReader *reader;
     gboolean spanning;
-    guint next; /* in the index's `by_start`, or the next block to read */
-    GArray *block_calls;
-    guint next_in_block;
-    ThaCall head;      /* the first call, or only a bound on its start while no block is read */
-    gboolean is_bound; /* so that a thread's block is in memory only while the merge is at its time */
+    guint next;          /* in the index's `by_start`, or the next block to read */
+    GArray *block_calls; /* NULL until the merge reaches the block's time, so that few blocks are in memory */
+    ThaCall single;      /* a spanning call, or a bound on the start of those in the next block */
+    const ThaCall *head; /* what is at hand of either, up to `end`. For a bound, `end` is NULL */
+    const ThaCall *end;
 } Source;
 
-static gint compare_calls(gconstpointer first, gconstpointer second)
-{
-    const ThaCall *a = first, *b = second;
-
-    if (a->start != b->start)
-        return THA_COMPARE(a->start, b->start);
-    if (a->thread != b->thread)
-        return THA_COMPARE(a->thread->index, b->thread->index);
-    return THA_COMPARE(a->depth, b->depth);
-}
-
-static gboolean append_call(const ThaCall *call, gpointer calls)
-{
-    g_array_append_vals(calls, call, 1);
-    return TRUE;
-}
+struct ThaCallCursor {
+    Readers readers;
+    Source *sources;
+    Source **heap; /* of those that have more, by their heads */
+    guint heap_size;
+    guint64 left;  /* until the limit */
+    GArray *spare; /* from the last block that was used up, or NULL */
+};
 
 static gboolean advance_spanning(Source *source)
 {
     const ThaCallIndex *index = source->reader->index;
 
+    source->end = &source->single + 1;
     while (source->next < index->n_calls)
-        if (tha_call_reader_get_spanning(source->reader, index->by_start[source->next++], &source->head))
+        if (tha_call_reader_get_spanning(source->reader, index->by_start[source->next++], &source->single))
             return TRUE;
     return FALSE;
 }
 
-static gboolean advance_in_blocks(Source *source)
+static gboolean advance_to_block(Source *source)
 {
     const ThaCallReader *reader = source->reader;
 
-    if (source->is_bound) {
-        source->block_calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
-        source->next_in_block = 0;
-        tha_call_reader_read_block(reader, source->next++, append_call, source->block_calls);
-        g_array_sort(source->block_calls, compare_calls);
-    }
-    source->is_bound = !source->block_calls || source->next_in_block == source->block_calls->len;
-    if (!source->is_bound) {
-        source->head = g_array_index(source->block_calls, ThaCall, source->next_in_block++);
-        return TRUE;
-    }
-    g_clear_pointer(&source->block_calls, g_array_unref);
     while (source->next < reader->end_block && !tha_call_reader_wants_block(reader, source->next))
         source->next++;
     if (source->next >= reader->end_block)
         return FALSE;
-    source->head = (ThaCall){.thread = reader->thread, .start = reader->blocks[source->next].time};
+    source->single = (ThaCall){.thread = reader->thread, .start = reader->blocks[source->next].time};
+    source->end = NULL;
     return TRUE;
 }
 
-static gboolean advance(Source *source)
+/* When what was at hand is used up. FALSE if the source has no more. */
+static gboolean advance(ThaCallCursor *self, Source *source)
 {
-    return source->spanning ? advance_spanning(source) : advance_in_blocks(source);
+    if (source->block_calls) {
+        g_clear_pointer(&self->spare, g_array_unref);
+        self->spare = g_steal_pointer(&source->block_calls);
+    }
+    source->head = &source->single;
+    return source->spanning ? advance_spanning(source) : advance_to_block(source);
 }
 
-/* Restores a binary heap whose item at `place` may be too late. */
-static void sift_down(Source **heap, guint size, guint place)
+static void load_block(ThaCallCursor *self, Source *source)
 {
-    for (guint child; (child = 2 * place + 1) < size; place = child) {
-        child += child + 1 < size && compare_calls(&heap[child + 1]->head, &heap[child]->head) < 0;
-        if (compare_calls(&heap[place]->head, &heap[child]->head) <= 0)
+    source->block_calls = self->spare ? g_steal_pointer(&self->spare) : g_array_new(FALSE, FALSE, sizeof(ThaCall));
+    tha_call_reader_read_block(source->reader, source->next++, source->block_calls);
+    source->head = (const ThaCall *)source->block_calls->data;
+    source->end = source->head + source->block_calls->len;
+}
+
+/* The earlier child of a place in the heap, or 0. */
+static guint find_earlier_child(const ThaCallCursor *self, guint place)
+{
+    guint child = 2 * place + 1;
+
+    if (child + 1 >= self->heap_size)
+        return child < self->heap_size ? child : 0;
+    return child + (tha_call_compare_starts(self->heap[child + 1]->head, self->heap[child]->head) < 0);
+}
+
+/* Restores the heap where the source at `place` may be too late. */
+static void sift_down(ThaCallCursor *self, guint place)
+{
+    Source **heap = self->heap;
+
+    for (guint child; (child = find_earlier_child(self, place)); place = child) {
+        if (tha_call_compare_starts(heap[place]->head, heap[child]->head) <= 0)
             return;
         Source *later = heap[place];
         heap[place] = heap[child];
@@ -132,51 +134,91 @@ static void sift_down(Source **heap, guint size, guint place)
     }
 }
 
-static void merge(Source **heap, guint size, guint64 limit, ThaCallFunc func, gpointer data,
-                  GCancellable *cancellable)
+ThaCallCursor *tha_call_cursor_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
+                                   GError **error)
 {
-    for (guint i = size / 2; i-- > 0;)
-        sift_down(heap, size, i);
-    for (guint64 given = 0; size && given < limit;) {
-        if ((heap[0]->is_bound || given % CALLS_BETWEEN_CHECKS == 0) && g_cancellable_is_cancelled(cancellable))
-            return;
-        if (!heap[0]->is_bound && !func(&heap[0]->head, data))
-            return;
-        given += !heap[0]->is_bound;
-        if (!advance(heap[0]))
-            heap[0] = heap[--size];
-        sift_down(heap, size, 0);
+    g_autoptr(ThaCallCursor) self = g_new0(ThaCallCursor, 1);
+
+    if (!readers_open(&self->readers, trace, query, cancellable, error))
+        return NULL;
+
+    guint n_sources = 2 * self->readers.threads->len;
+    self->sources = g_new0(Source, n_sources);
+    self->heap = g_new(Source *, n_sources);
+    self->left = query->limit ? query->limit : G_MAXUINT64;
+    for (guint i = 0; i < n_sources; i++) {
+        Source *source = &self->sources[i];
+
+        source->reader = self->readers.readers[i / 2];
+        source->spanning = i % 2 != 0;
+        source->next = source->reader && !source->spanning ? source->reader->first_block : 0;
+        if (source->reader && advance(self, source))
+            self->heap[self->heap_size++] = source;
     }
+    for (guint i = self->heap_size / 2; i-- > 0;)
+        sift_down(self, i);
+    return g_steal_pointer(&self);
+}
+
+/* Moves up to `most` calls from the earliest source: those that come before any other source's. */
+static guint take_run(ThaCallCursor *self, GArray *calls, guint most)
+{
+    Source *source = self->heap[0];
+    guint rival = find_earlier_child(self, 0), count = 1;
+
+    while (count < most && source->head + count < source->end &&
+           (!rival || tha_call_compare_starts(source->head + count, self->heap[rival]->head) <= 0))
+        count++;
+    g_array_append_vals(calls, source->head, count);
+    source->head += count;
+    return count;
+}
+
+void tha_call_cursor_read(ThaCallCursor *cursor, GArray *calls, guint count)
+{
+    count = MIN(count, cursor->left);
+    cursor->left -= count;
+    while (count > 0 && cursor->heap_size > 0) {
+        Source *source = cursor->heap[0];
+
+        if (source->end)
+            count -= take_run(cursor, calls, count);
+        else if (!g_cancellable_is_cancelled(cursor->readers.cancellable))
+            load_block(cursor, source);
+        else
+            return;
+        if (source->head == source->end && !advance(cursor, source))
+            cursor->heap[0] = cursor->heap[--cursor->heap_size];
+        sift_down(cursor, 0);
+    }
+}
+
+void tha_call_cursor_free(ThaCallCursor *cursor)
+{
+    for (guint i = 0; i < cursor->heap_size; i++)
+        g_clear_pointer(&cursor->heap[i]->block_calls, g_array_unref);
+    g_clear_pointer(&cursor->spare, g_array_unref);
+    g_free(cursor->sources);
+    g_free(cursor->heap);
+    readers_clear(&cursor->readers);
+    g_free(cursor);
 }
 
 gboolean tha_calls_foreach(const ThaTrace *trace, const ThaQuery *query, ThaCallFunc func, gpointer data,
                            GCancellable *cancellable, GError **error)
 {
-    g_auto(Readers) readers = {.cancellable = cancellable};
-
-    if (!readers_open(&readers, trace, query, error))
-        return FALSE;
-
-    guint n_sources = 2 * readers.threads->len, size = 0;
-    g_autofree Source *sources = g_new0(Source, n_sources);
-    g_autofree Source **heap = g_new(Source *, n_sources);
-    for (guint i = 0; i < n_sources; i++) {
-        const ThaCallReader *reader = &readers.readers[i / 2];
-        sources[i] = (Source){.reader = reader, .spanning = i % 2 != 0, .next = i % 2 ? 0 : reader->first_block};
-        if (readers.ready[i / 2] && advance(&sources[i]))
-            heap[size++] = &sources[i];
-    }
-    merge(heap, size, query->limit ? query->limit : G_MAXUINT64, func, data, cancellable);
-    for (guint i = 0; i < n_sources; i++)
-        g_clear_pointer(&sources[i].block_calls, g_array_unref);
-    return !g_cancellable_set_error_if_cancelled(cancellable, error);
-}
-
-GArray *tha_calls_list(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable, GError **error)
-{
+    g_autoptr(ThaCallCursor) cursor = tha_call_cursor_new(trace, query, cancellable, error);
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
 
-    return tha_calls_foreach(trace, query, append_call, calls, cancellable, error) ? g_steal_pointer(&calls) : NULL;
+    if (!cursor)
+        return FALSE;
+    do {
+        tha_call_cursor_read(cursor, g_array_set_size(calls, 0), BATCH_SIZE);
+        for (guint i = 0; i < calls->len; i++)
+            if (!func(&g_array_index(calls, ThaCall, i), data))
+                return TRUE;
+    } while (calls->len > 0);
+    return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
 /* ---- In any order ---- */
@@ -190,74 +232,61 @@ typedef struct {
 
 typedef struct {
     GArray *tasks;
-    GAsyncQueue *idle_workers; /* 1 + their numbers */
+    guint next_task;
     ThaCallScanFunc func;
     gpointer data;
+    GCancellable *cancellable;
 } Scan;
 
-typedef struct {
-    const Scan *scan;
-    guint worker;
-    guint count;
-    ThaCall calls[BATCH_SIZE];
-} Batch;
-
-static void flush_batch(Batch *batch)
+static void read_spanning_calls(const ThaCallReader *reader, GArray *calls)
 {
-    if (batch->count)
-        batch->scan->func(batch->calls, batch->count, batch->worker, batch->scan->data);
-    batch->count = 0;
-}
-
-static gboolean add_to_batch(const ThaCall *call, gpointer data)
-{
-    Batch *batch = data;
-
-    batch->calls[batch->count++] = *call;
-    if (batch->count == BATCH_SIZE)
-        flush_batch(batch);
-    return TRUE;
-}
-
-static void run_task(guint index, gpointer data)
-{
-    const Scan *scan = data;
-    const Task *task = &g_array_index(scan->tasks, Task, index);
-    Batch batch;
     ThaCall call;
 
-    batch.scan = scan;
-    batch.worker = GPOINTER_TO_UINT(g_async_queue_pop(scan->idle_workers)) - 1;
-    batch.count = 0;
-    if (task->block != SPANNING_CALLS)
-        tha_call_reader_read_block(task->reader, task->block, add_to_batch, &batch);
-    for (guint32 i = 0; task->block == SPANNING_CALLS && i < task->reader->index->n_calls; i++)
-        if (tha_call_reader_get_spanning(task->reader, i, &call))
-            add_to_batch(&call, &batch);
-    flush_batch(&batch);
-    g_async_queue_push(scan->idle_workers, GUINT_TO_POINTER(batch.worker + 1));
+    g_array_set_size(calls, 0);
+    for (guint32 i = 0; i < reader->index->n_calls; i++)
+        if (tha_call_reader_get_spanning(reader, i, &call))
+            g_array_append_val(calls, call);
+}
+
+static void run_tasks(guint worker, gpointer data)
+{
+    Scan *scan = data;
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
+
+    for (guint index; (index = g_atomic_int_add(&scan->next_task, 1)) < scan->tasks->len &&
+                      !g_cancellable_is_cancelled(scan->cancellable);) {
+        const Task *task = &g_array_index(scan->tasks, Task, index);
+
+        if (task->block == SPANNING_CALLS)
+            read_spanning_calls(task->reader, calls);
+        else
+            tha_call_reader_read_block(task->reader, task->block, calls);
+        if (calls->len > 0)
+            scan->func((const ThaCall *)calls->data, calls->len, worker, scan->data);
+    }
+}
+
+static void add_tasks(GArray *tasks, const ThaCallReader *reader)
+{
+    Task task = {reader, SPANNING_CALLS};
+
+    g_array_append_val(tasks, task);
+    for (task.block = reader->first_block; task.block < reader->end_block; task.block++)
+        if (tha_call_reader_wants_block(reader, task.block))
+            g_array_append_val(tasks, task);
 }
 
 gboolean tha_calls_scan(const ThaTrace *trace, const ThaQuery *query, ThaCallScanFunc func, gpointer data,
                         GCancellable *cancellable, GError **error)
 {
-    g_auto(Readers) readers = {.cancellable = cancellable};
-
-    if (!readers_open(&readers, trace, query, error))
-        return FALSE;
-
+    g_auto(Readers) readers = {0};
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    g_autoptr(GAsyncQueue) idle_workers = g_async_queue_new();
-    for (guint i = 0; i < readers.threads->len; i++) {
-        Task task = {&readers.readers[i], SPANNING_CALLS};
-        if (!readers.ready[i])
-            continue;
-        g_array_append_val(tasks, task);
-        for (task.block = task.reader->first_block; task.block < task.reader->end_block; task.block++)
-            if (tha_call_reader_wants_block(task.reader, task.block))
-                g_array_append_val(tasks, task);
-    }
-    for (guint worker = g_get_num_processors(); worker > 0; worker--)
-        g_async_queue_push(idle_workers, GUINT_TO_POINTER(worker));
-    return tha_parallel_for(tasks->len, run_task, &(Scan){tasks, idle_workers, func, data}, cancellable, error);
+
+    if (!readers_open(&readers, trace, query, cancellable, error))
+        return FALSE;
+    for (guint i = 0; i < readers.threads->len; i++)
+        if (readers.readers[i])
+            add_tasks(tasks, readers.readers[i]);
+    return tha_parallel_for(MIN(g_get_num_processors(), tasks->len), run_tasks,
+                            &(Scan){tasks, 0, func, data, cancellable}, cancellable, error);
 }

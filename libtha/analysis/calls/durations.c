@@ -2,19 +2,15 @@
 
 #include <math.h>
 
+#include "analysis/calls/ranking.h"
+
 /* A bucket for each duration of three significant digits: 0 to 999, then 900 for each further decade. */
 #define DECADE 900
 #define BUCKETS (1000 + 17 * DECADE)
 
 typedef struct {
-    ThaDurations *part;
-    guint64 threshold; /* shorter calls cannot be among the slowest */
-} Worker;
-
-typedef struct {
-    Worker *workers;
-    gboolean with_waits;
-    guint n_slowest;
+    ThaDurations **parts; /* for each worker */
+    ThaRanking *slowest;
 } Scan;
 
 static guint bucket_of(guint64 duration)
@@ -52,43 +48,28 @@ void tha_durations_free(ThaDurations *durations)
     g_free(durations);
 }
 
-static int slowest_first(gconstpointer first, gconstpointer second)
+static int slowest_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    const ThaCall *a = first;
-    const ThaCall *b = second;
-
-    if (a->wall != b->wall)
-        return a->wall > b->wall ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
+    return THA_COMPARE(((const ThaCall *)b)->wall, ((const ThaCall *)a)->wall);
 }
 
-static void keep_slowest(GArray *calls, guint count)
-{
-    g_array_sort(calls, slowest_first);
-    g_array_set_size(calls, MIN(calls->len, count));
-}
-
-static void count_calls(const ThaCall *calls, guint n_calls, guint worker_number, gpointer data)
+static void count_calls(const ThaCall *calls, guint n_calls, guint worker, gpointer data)
 {
     const Scan *scan = data;
-    Worker *worker = &scan->workers[worker_number];
-    ThaDurations *part = worker->part;
+    ThaDurations *part = scan->parts[worker];
+    const ThaCall *unranked = calls, *end = calls + n_calls;
 
-    for (const ThaCall *call = calls; call < calls + n_calls; call++) {
-        if (call->wait != THA_TALLY_UNUSED && !scan->with_waits)
+    for (const ThaCall *call = calls; call < end; call++) {
+        if (call->wait != THA_TALLY_UNUSED) {
+            tha_ranking_add(unranked, call - unranked, worker, scan->slowest);
+            unranked = call + 1;
             continue;
+        }
         part->counts[bucket_of(call->wall)]++;
         part->shortest = MIN(part->shortest, call->wall);
         part->longest = MAX(part->longest, call->wall);
-        if (scan->n_slowest == 0 || call->wall < worker->threshold)
-            continue;
-
-        g_array_append_vals(part->slowest, call, 1);
-        if (part->slowest->len / 2 > scan->n_slowest) {
-            keep_slowest(part->slowest, scan->n_slowest);
-            worker->threshold = g_array_index(part->slowest, ThaCall, scan->n_slowest - 1).wall;
-        }
     }
+    tha_ranking_add(unranked, end - unranked, worker, scan->slowest);
 }
 
 static void add_part(ThaDurations *sum, const ThaDurations *part)
@@ -99,26 +80,25 @@ static void add_part(ThaDurations *sum, const ThaDurations *part)
     }
     sum->shortest = MIN(sum->shortest, part->shortest);
     sum->longest = MAX(sum->longest, part->longest);
-    g_array_append_vals(sum->slowest, part->slowest->data, part->slowest->len);
 }
 
-ThaDurations *tha_durations_new(const ThaTrace *trace, const ThaQuery *query, gboolean with_waits, guint n_slowest,
+ThaDurations *tha_durations_new(const ThaTrace *trace, const ThaQuery *query, guint n_slowest,
                                 GCancellable *cancellable, GError **error)
 {
     guint n_workers = g_get_num_processors();
-    g_autofree Worker *workers = g_new0(Worker, n_workers);
+    g_autofree ThaDurations **parts = g_new(ThaDurations *, n_workers);
+    g_autoptr(ThaRanking) slowest = tha_ranking_new(n_slowest, slowest_first, NULL);
     g_autoptr(ThaDurations) sum = new_empty();
-    Scan scan = {workers, with_waits, n_slowest};
 
     for (guint i = 0; i < n_workers; i++)
-        workers[i].part = new_empty();
-    gboolean scanned = tha_calls_scan(trace, query, count_calls, &scan, cancellable, error);
+        parts[i] = new_empty();
+    gboolean scanned = tha_calls_scan(trace, query, count_calls, &(Scan){parts, slowest}, cancellable, error);
     for (guint i = 0; i < n_workers; i++) {
-        add_part(sum, workers[i].part);
-        tha_durations_free(workers[i].part);
+        add_part(sum, parts[i]);
+        tha_durations_free(parts[i]);
     }
 
-    keep_slowest(sum->slowest, n_slowest);
+    tha_ranking_list(slowest, sum->slowest);
     sum->shortest = MIN(sum->shortest, sum->longest);
     return scanned ? g_steal_pointer(&sum) : NULL;
 }

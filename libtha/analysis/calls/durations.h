@@ -12,8 +12,8 @@ typedef struct {
     GArray *slowest; /* of ThaCall, the slowest first */
 } ThaDurations;
 
-/* Of what tha_calls_scan gives for the query; of its waits only if `with_waits`. */
-ThaDurations *tha_durations_new(const ThaTrace *trace, const ThaQuery *query, gboolean with_waits, guint n_slowest,
+/* Of the calls that tha_calls_scan gives for the query, without the waits. */
+ThaDurations *tha_durations_new(const ThaTrace *trace, const ThaQuery *query, guint n_slowest,
                                 GCancellable *cancellable, GError **error);
 void tha_durations_free(ThaDurations *durations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaDurations, tha_durations_free)

@@ -1,11 +1,11 @@
 #include "report/profile/calls.h"
 
-#include "analysis/calls/durations.h"
+#include "analysis/calls/ranking.h"
 #include "analysis/namer.h"
 #include "report/table/columns.h"
 #include "report/table/view.h"
 
-#define PIECE_ROWS 65536
+#define PIECE_ROWS 16384
 
 /* ---- The table ---- */
 
@@ -23,31 +23,33 @@ typedef enum {
     FIELD_ESTIMATED,
 } Field;
 
-/* Locks are named when they are shown, since that can mean reading DWARF. */
+/* The table's data. */
 typedef struct {
     ThaNameStyle names;
-    ThaNamer *namer;
-    GMutex mutex;
-} Naming;
+    ThaNamer *namer;       /* locks are named when they are shown, since that can mean reading DWARF */
+    GMutex mutex;          /* of the namer */
+    ThaCallCursor *cursor; /* for a feed, or NULL */
+} Listing;
 
-static void free_naming(gpointer data)
+static void free_listing(gpointer data)
 {
-    Naming *naming = data;
+    Listing *listing = data;
 
-    tha_namer_free(naming->namer);
-    g_mutex_clear(&naming->mutex);
-    g_free(naming);
+    g_clear_pointer(&listing->cursor, tha_call_cursor_free);
+    tha_namer_free(listing->namer);
+    g_mutex_clear(&listing->mutex);
+    g_free(listing);
 }
 
-static const char *name_object(Naming *naming, const ThaCall *call)
+static const char *name_object(Listing *listing, const ThaCall *call)
 {
     const ThaObject *object = tha_process_get_object(call->thread->process, call->object);
 
     if (!object || *object->name)
         return object ? object->name : NULL;
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&naming->mutex);
-    return tha_namer_get_lock(naming->namer, call->thread->process, call->object, call->wait)->name;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&listing->mutex);
+    return tha_namer_get_lock(listing->namer, call->thread->process, call->object, call->wait)->name;
 }
 
 static ThaRow identify(gconstpointer item, G_GNUC_UNUSED gconstpointer data)
@@ -87,11 +89,17 @@ static const char *get_state(const ThaCall *call)
     return call->flags & THA_CALL_FAILED ? "failed" : NULL;
 }
 
+/* -1 unless it is a read or a write. */
+static gint64 count_bytes(const ThaCall *call)
+{
+    return call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE ? (gint64)call->amount : -1;
+}
+
 static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpointer data)
 {
     const ThaCall *call = item;
-    Naming *naming = (Naming *)data;
-    ThaNameStyle names = naming->names;
+    Listing *listing = (Listing *)data;
+    ThaNameStyle names = listing->names;
     gboolean estimate = (call->flags & THA_CALL_ESTIMATED) != 0;
 
     switch ((Field)GPOINTER_TO_UINT(column->data)) {
@@ -108,13 +116,11 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpoi
     case FIELD_KIND:
         return tha_value_text(waits[call->wait].kind);
     case FIELD_OBJECT:
-        return tha_value_text(call->wait ? name_object(naming, call) : NULL);
+        return tha_value_text(call->wait ? name_object(listing, call) : NULL);
     case FIELD_WAITER:
         return tha_value_text(call->wait ? tha_function_get_name(call->function, names) : NULL);
     case FIELD_BYTES:
-        return call->wait == THA_TALLY_READ || call->wait == THA_TALLY_WRITE
-                   ? tha_value_integer((gint64)call->amount)
-                   : THA_BLANK;
+        return count_bytes(call) >= 0 ? tha_value_integer(count_bytes(call)) : THA_BLANK;
     case FIELD_STATE:
         return tha_value_text(get_state(call));
     case FIELD_ESTIMATED:
@@ -123,15 +129,34 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, gconstpoi
     return THA_BLANK;
 }
 
+static guint hash_call(gconstpointer item)
+{
+    const ThaCall *call = item;
+
+    return tha_pair_hash(
+               tha_pair(call->function->index * 64 + call->depth, call->thread->index * 1024 + call->object)) +
+           (guint)count_bytes(call);
+}
+
+static gboolean are_alike(gconstpointer first, gconstpointer second)
+{
+    const ThaCall *a = first, *b = second;
+
+    return a->function == b->function && a->depth == b->depth && a->thread == b->thread && a->flags == b->flags &&
+           a->wait == b->wait && a->object == b->object && count_bytes(a) == count_bytes(b);
+}
+
 #define FIELD(field) .get = get_field, .data = GUINT_TO_POINTER(field)
 #define DETAIL (THA_COLUMN_LAST | THA_COLUMN_OPTIONAL)
 
 ThaTable *tha_calls_table_new(const char *title, const ThaTrace *trace, const ThaQuery *query, GArray *calls)
 {
     static const ThaColumn columns[] = {
-        {"start", "Start", THA_UNIT_INSTANT, 0, "When it began, since the program started.", FIELD(FIELD_START)},
-        {"wall_incl", "Wall incl", THA_UNIT_TIME, 0, "How long it took.", FIELD(FIELD_WALL)},
-        {"cpu_incl", "CPU incl", THA_UNIT_TIME, 0, "The part of that spent on a processor.", FIELD(FIELD_CPU)},
+        {"start", "Start", THA_UNIT_INSTANT, THA_COLUMN_INDIVIDUAL, "When it began, since the program started.",
+         FIELD(FIELD_START)},
+        {"wall_incl", "Wall incl", THA_UNIT_TIME, THA_COLUMN_INDIVIDUAL, "How long it took.", FIELD(FIELD_WALL)},
+        {"cpu_incl", "CPU incl", THA_UNIT_TIME, THA_COLUMN_INDIVIDUAL, "The part of that spent on a processor.",
+         FIELD(FIELD_CPU)},
         {"depth", "Depth", THA_UNIT_ID, THA_COLUMN_HIDDEN, "1 for an outermost call.", FIELD(FIELD_DEPTH)},
         {"kind", "Kind", THA_UNIT_TEXT, THA_COLUMN_HIDDEN, "A call, or which kind of wait.", FIELD(FIELD_KIND)},
         {"state", "State", THA_UNIT_TEXT, DETAIL, "Unfinished when the trace ended, or failed, as in a timeout.",
@@ -145,19 +170,20 @@ ThaTable *tha_calls_table_new(const char *title, const ThaTrace *trace, const Th
         {"estimated", "Estimated", THA_UNIT_ID, THA_COLUMN_HIDDEN, "1 if its start is known only within a tick.",
          FIELD(FIELD_ESTIMATED)},
     };
-    Naming *naming = g_new0(Naming, 1);
-    ThaTable *table = tha_table_new_over(title, calls, identify, naming);
+    Listing *listing = g_new0(Listing, 1);
+    ThaTable *table = tha_table_new_over(title, calls, identify, listing);
 
-    naming->names = query->names;
-    naming->namer = tha_namer_new(trace, query);
-    g_mutex_init(&naming->mutex);
-    tha_table_keep(table, naming, free_naming);
+    listing->names = query->names;
+    listing->namer = tha_namer_new(trace, query);
+    g_mutex_init(&listing->mutex);
+    tha_table_keep(table, listing, free_listing);
     tha_columns_add_thread(table, trace, THA_COLUMN_LAST);
     ThaColumn *name = tha_columns_add_function(table, trace, query->names);
     name->get = get_field;
     name->data = GUINT_TO_POINTER(FIELD_FUNCTION);
     name->flags |= trace->instrumented ? THA_COLUMN_INDENTED : 0;
     tha_table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    tha_table_set_likeness(table, hash_call, are_alike);
     tha_table_set_placeholder(table, "No timed call or wait matches.");
     return table;
 }
@@ -192,89 +218,69 @@ static void note_folding(ThaTable *table, const ThaTrace *trace, const ThaQuery 
                            tha_format(THA_UNIT_COUNT, (double)folded).text);
 }
 
-/* Calls are collected into a table, which is emptied whenever it is full: into the sink, or without one by keeping
- * the first `limit` in the order of `spec`. */
-typedef struct {
-    ThaTable *table;
-    GArray *calls;
-    ThaTableSink sink;
-    gpointer sink_data;
-    ThaViewSpec spec;
-    guint limit;
-    GError *error;
-} Collector;
-
-static void keep_first(Collector *collector)
+static void feed_calls(GArray *calls, gconstpointer listing)
 {
-    g_autoptr(GArray) rows = tha_view_rows(collector->table, &collector->spec);
-    g_autofree ThaCall *all = g_array_steal(collector->calls, NULL);
-
-    for (guint i = 0; i < MIN(rows->len, collector->limit); i++)
-        g_array_append_val(collector->calls, all[g_array_index(rows, guint, i)]);
+    tha_call_cursor_read(((const Listing *)listing)->cursor, calls, PIECE_ROWS);
 }
 
-static gboolean collect(const ThaCall *call, gpointer data)
+/* `calls` are the table's items. */
+static gboolean list_by_start(ThaTable *table, GArray *calls, const ThaTrace *trace, const ThaRequest *request,
+                              GError **error)
 {
-    Collector *collector = data;
+    Listing *listing = (Listing *)tha_table_data(table);
+    gboolean feed = request->once && !request->query->sort;
 
-    if (collector->sink && collector->calls->len == PIECE_ROWS) {
-        collector->sink(collector->table, collector->sink_data, &collector->error);
-        g_array_set_size(collector->calls, 0);
-    } else if (collector->limit > 0 && collector->calls->len == 2 * (guint64)collector->limit + PIECE_ROWS) {
-        keep_first(collector);
-    }
-    g_array_append_vals(collector->calls, call, 1);
-    return collector->error == NULL;
-}
-
-static gboolean stream_calls(ThaTrace *trace, const ThaRequest *request, ThaTableSink sink, gpointer data,
-                             GError **error)
-{
-    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
-    g_autoptr(ThaTable) table = tha_calls_table_new("Calls", trace, request->query, calls);
-    Collector collector = {.table = table, .calls = calls, .sink = sink, .sink_data = data};
-
-    note_folding(table, trace, request->query);
-    if (!tha_calls_foreach(trace, request->query, collect, &collector, request->cancellable, error))
+    listing->cursor = tha_call_cursor_new(trace, request->query, request->cancellable, error);
+    if (!listing->cursor)
         return FALSE;
-    if (!collector.error)
-        return sink(table, data, error);
-    g_propagate_error(error, collector.error);
-    return FALSE;
+    tha_call_cursor_read(listing->cursor, calls, feed ? PIECE_ROWS : G_MAXUINT);
+    if (feed && calls->len == PIECE_ROWS)
+        tha_table_set_feed(table, feed_calls);
+    else
+        g_clear_pointer(&listing->cursor, tha_call_cursor_free);
+    return !g_cancellable_set_error_if_cancelled(request->cancellable, error);
+}
+
+typedef struct {
+    const ThaTable *table;
+    ThaViewSpec spec;
+    ThaUnit unit;
+} Order;
+
+static int compare_cells(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const Order *order = data;
+
+    return tha_value_compare(tha_table_get_for_item(order->table, a, order->spec.sort_column),
+                             tha_table_get_for_item(order->table, b, order->spec.sort_column), order->unit,
+                             order->spec.descending);
 }
 
 /* With both a sort and a limit, only the calls that can be among the first are kept. */
-static gboolean collect_sorted(Collector *collector, const ThaTrace *trace, const ThaRequest *request,
-                               GError **error)
+static gboolean list_first(Order order, GArray *calls, const ThaTrace *trace, const ThaRequest *request,
+                           GError **error)
 {
-    ThaQuery unlimited = *request->query;
+    order.unit = tha_table_column(order.table, order.spec.sort_column)->unit;
 
-    unlimited.limit = 0;
-    collector->limit = request->query->limit;
-    if (!tha_view_parse_sort(&collector->spec, collector->table, unlimited.sort, error))
+    g_autoptr(ThaRanking) ranking = tha_ranking_new(request->query->limit, compare_cells, &order);
+    if (!tha_calls_scan(trace, request->query, tha_ranking_add, ranking, request->cancellable, error))
         return FALSE;
-
-    const ThaColumn *key = tha_table_column(collector->table, collector->spec.sort_column);
-    if (!g_str_equal(key->key, "wall_incl") || !collector->spec.descending || collector->limit == 0)
-        return tha_calls_foreach(trace, &unlimited, collect, collector, request->cancellable, error);
-
-    g_autoptr(ThaDurations) durations =
-        tha_durations_new(trace, &unlimited, TRUE, collector->limit, request->cancellable, error);
-    if (durations)
-        g_array_append_vals(collector->calls, durations->slowest->data, durations->slowest->len);
-    return durations != NULL;
+    tha_ranking_list(ranking, calls);
+    return TRUE;
 }
 
 static ThaTable *build_calls(ThaTrace *trace, const ThaRequest *request, GError **error)
 {
+    const ThaQuery *query = request->query;
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
-    g_autoptr(ThaTable) table = tha_calls_table_new("Calls", trace, request->query, calls);
-    Collector collector = {.table = table, .calls = calls};
+    g_autoptr(ThaTable) table = tha_calls_table_new("Calls", trace, query, calls);
+    Order order = {.table = table};
 
-    note_folding(table, trace, request->query);
-    if (request->query->sort
-            ? collect_sorted(&collector, trace, request, error)
-            : tha_calls_foreach(trace, request->query, collect, &collector, request->cancellable, error))
+    if (query->sort && !tha_view_parse_sort(&order.spec, table, query->sort, error))
+        return NULL;
+    note_folding(table, trace, query);
+    if (query->sort && query->limit ? list_first(order, calls, trace, request, error)
+                                    : list_by_start(table, calls, trace, request, error))
         return g_steal_pointer(&table);
     return NULL;
 }
@@ -287,5 +293,4 @@ const ThaReport tha_calls_report = {
                          THA_OPTION_MIN_TIME},
     .title = "Calls",
     .build = build_calls,
-    .stream = stream_calls,
 };

@@ -262,7 +262,7 @@ static ThaFunctionDetail *new_detail(const Subject *subject, GError **error)
 
     tha_query_set_function(query, subject->costs->function);
     g_autoptr(ThaDurations) durations =
-        tha_durations_new(subject->profile->trace, query, FALSE, query->limit ? query->limit : DEFAULT_SLOWEST,
+        tha_durations_new(subject->profile->trace, query, query->limit ? query->limit : DEFAULT_SLOWEST,
                           subject->request->cancellable, error);
     if (!durations)
         return NULL;

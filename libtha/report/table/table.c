@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/metric.h"
+#include "trace/numbers.h"
 
 typedef struct {
     ThaColumn column;
@@ -26,6 +27,10 @@ struct ThaTable {
     GPtrArray *notes;
     GStringChunk *strings;
     GArray *kept; /* of Kept */
+    ThaTableFeed feed;
+    GHashFunc hash;
+    GEqualFunc equal;
+    ThaLikeness *likeness;
 };
 
 static void clear_column(gpointer data)
@@ -89,6 +94,11 @@ static void clear_table(gpointer data)
     g_ptr_array_unref(table->notes);
     g_string_chunk_free(table->strings);
     g_array_unref(table->kept);
+    if (table->likeness) {
+        g_array_unref(table->likeness->first_rows);
+        g_free(table->likeness->set_of_row);
+        g_free(table->likeness);
+    }
 }
 
 void tha_table_unref(ThaTable *table)
@@ -189,6 +199,17 @@ void tha_table_set_placeholder(ThaTable *table, const char *sentence)
     table->placeholder = tha_table_intern(table, sentence);
 }
 
+void tha_table_set_likeness(ThaTable *table, GHashFunc hash, GEqualFunc equal)
+{
+    table->hash = hash;
+    table->equal = equal;
+}
+
+void tha_table_set_feed(ThaTable *table, ThaTableFeed feed)
+{
+    table->feed = feed;
+}
+
 const char *tha_table_title(const ThaTable *table)
 {
     return table->title;
@@ -264,12 +285,20 @@ int tha_table_find_column(const ThaTable *table, const char *key, GError **error
     return found;
 }
 
+const GArray *tha_table_get_distinct_rows(const ThaTable *table, guint column)
+{
+    if (!table->hash || (tha_table_column(table, column)->flags & THA_COLUMN_INDIVIDUAL))
+        return NULL;
+    return tha_table_get_likeness(table)->first_rows;
+}
+
 static gboolean varies(const ThaTable *table, guint column)
 {
+    const GArray *rows = tha_table_get_distinct_rows(table, column);
     g_autofree char *first = NULL;
 
-    for (guint row = 0; row < table->items->len; row++) {
-        ThaValue value = tha_table_get(table, row, column);
+    for (guint i = 0; i < tha_selected_count(rows, table->items->len); i++) {
+        ThaValue value = tha_table_get(table, tha_selected_at(rows, i), column);
 
         if (value.known && !first)
             first = g_strdup(value.text);
@@ -279,23 +308,28 @@ static gboolean varies(const ThaTable *table, guint column)
     return FALSE;
 }
 
-gboolean tha_table_column_is_shown(const ThaTable *table, guint column)
+static gboolean has_content(const ThaTable *table, guint column)
 {
-    const ThaColumn *about = tha_table_column(table, column);
+    const GArray *rows = tha_table_get_distinct_rows(table, column);
+    ThaUnit unit = tha_table_column(table, column)->unit;
 
-    if (about->flags & THA_COLUMN_HIDDEN)
-        return FALSE;
-    if (about->flags & THA_COLUMN_VARIED)
-        return varies(table, column);
-    if (!(about->flags & THA_COLUMN_OPTIONAL))
-        return TRUE;
-    for (guint row = 0; row < table->items->len; row++) {
-        ThaValue value = tha_table_get(table, row, column);
-        if (value.known &&
-            (about->unit == THA_UNIT_TEXT ? *value.text != 0 : tha_value_number(value, about->unit) != 0))
+    for (guint i = 0; i < tha_selected_count(rows, table->items->len); i++) {
+        ThaValue value = tha_table_get(table, tha_selected_at(rows, i), column);
+        if (value.known && (unit == THA_UNIT_TEXT ? *value.text != 0 : tha_value_number(value, unit) != 0))
             return TRUE;
     }
     return FALSE;
+}
+
+gboolean tha_table_column_is_shown(const ThaTable *table, guint column)
+{
+    ThaColumnFlags flags = tha_table_column(table, column)->flags;
+
+    if (flags & THA_COLUMN_HIDDEN)
+        return FALSE;
+    if (flags & THA_COLUMN_VARIED)
+        return varies(table, column);
+    return !(flags & THA_COLUMN_OPTIONAL) || has_content(table, column);
 }
 
 gconstpointer tha_table_item(const ThaTable *table, guint row)
@@ -303,9 +337,25 @@ gconstpointer tha_table_item(const ThaTable *table, guint row)
     return table->items->data + (gsize)row * table->item_size;
 }
 
+static ThaRow identify_item(const ThaTable *table, gconstpointer item)
+{
+    return table->identify ? table->identify(item, table->data) : THA_ROW(.depth = 0);
+}
+
 ThaRow tha_table_row(const ThaTable *table, guint row)
 {
-    return table->identify ? table->identify(tha_table_item(table, row), table->data) : THA_ROW(.depth = 0);
+    return identify_item(table, tha_table_item(table, row));
+}
+
+ThaValue tha_table_get_for_item(const ThaTable *table, gconstpointer item, guint column)
+{
+    const ThaColumn *about = tha_table_column(table, column);
+
+    if (about->get)
+        return about->get(about, item, table->data);
+
+    ThaRow identity = identify_item(table, item);
+    return about->describe(about, &identity);
 }
 
 ThaValue tha_table_get(const ThaTable *table, guint row, guint column)
@@ -314,10 +364,8 @@ ThaValue tha_table_get(const ThaTable *table, guint row, guint column)
 
     if (stored->column.get)
         return stored->column.get(&stored->column, tha_table_item(table, row), table->data);
-    if (stored->column.describe) {
-        ThaRow identity = tha_table_row(table, row);
-        return stored->column.describe(&stored->column, &identity);
-    }
+    if (stored->column.describe)
+        return tha_table_get_for_item(table, tha_table_item(table, row), column);
     return stored->cells && row < stored->cells->len ? g_array_index(stored->cells, ThaValue, row) : THA_BLANK;
 }
 
@@ -345,4 +393,47 @@ double tha_table_share(const ThaTable *table, guint row, guint column)
 
     ThaValue value = tha_table_get(table, row, column);
     return value.known ? tha_value_number(value, about->unit) / total : NAN;
+}
+
+static ThaLikeness *find_likeness(const ThaTable *table)
+{
+    g_autoptr(GHashTable) sets = g_hash_table_new(table->hash, table->equal);
+    ThaLikeness likeness = {g_array_new(FALSE, FALSE, sizeof(guint)), g_new(guint, table->items->len)};
+
+    for (guint row = 0; row < table->items->len; row++) {
+        likeness.set_of_row[row] =
+            tha_index_table_intern(sets, tha_table_item(table, row), likeness.first_rows->len);
+        if (likeness.set_of_row[row] == likeness.first_rows->len)
+            g_array_append_val(likeness.first_rows, row);
+    }
+    return g_memdup2(&likeness, sizeof likeness);
+}
+
+const ThaLikeness *tha_table_get_likeness(const ThaTable *table)
+{
+    ThaLikeness **likeness = &((ThaTable *)table)->likeness;
+
+    if (table->hash && g_once_init_enter(likeness))
+        g_once_init_leave(likeness, find_likeness(table));
+    return *likeness;
+}
+
+gboolean tha_table_has_feed(const ThaTable *table)
+{
+    return table->feed != NULL;
+}
+
+ThaTable *tha_table_take_piece(const ThaTable *table)
+{
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, table->item_size);
+
+    table->feed(items, table->data);
+    if (items->len == 0)
+        return NULL;
+
+    ThaTable *piece = tha_table_new_over(table->title, items, table->identify, table->data);
+    for (guint i = 0; i < table->columns->len; i++)
+        tha_table_add_columns(piece, tha_table_column(table, i), 1);
+    tha_table_set_likeness(piece, table->hash, table->equal);
+    return piece;
 }

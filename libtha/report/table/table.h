@@ -8,16 +8,17 @@
 typedef struct ThaTable ThaTable;
 
 typedef enum {
-    THA_COLUMN_HIDDEN = 1 << 0,   /* in text and the viewer only on request; CSV and JSON have every column */
-    THA_COLUMN_OPTIONAL = 1 << 1, /* hidden if all its cells are blank or zero */
-    THA_COLUMN_MINOR = 1 << 2,    /* left out of text, last first, when the terminal is too narrow */
-    THA_COLUMN_NAME = 1 << 3,     /* names the row; in a tree it is indented by depth */
-    THA_COLUMN_HEADING = 1 << 4,  /* text starts a block under this heading whenever its value changes */
-    THA_COLUMN_BAR = 1 << 5,      /* text also draws its share as a bar, if there is room */
-    THA_COLUMN_LAST = 1 << 6,     /* text puts it after the others, where long names push no number aside */
-    THA_COLUMN_RIGHT = 1 << 7,    /* text that holds formatted numbers, aligned as numbers are */
-    THA_COLUMN_INDENTED = 1 << 8, /* text indents it by the row's depth, though the table is no tree */
-    THA_COLUMN_VARIED = 1 << 9,   /* text that is hidden unless two of its cells differ */
+    THA_COLUMN_HIDDEN = 1 << 0,      /* in text and the viewer only on request; CSV and JSON have every column */
+    THA_COLUMN_OPTIONAL = 1 << 1,    /* hidden if all its cells are blank or zero */
+    THA_COLUMN_MINOR = 1 << 2,       /* left out of text, last first, when the terminal is too narrow */
+    THA_COLUMN_NAME = 1 << 3,        /* names the row; in a tree it is indented by depth */
+    THA_COLUMN_HEADING = 1 << 4,     /* text starts a block under this heading whenever its value changes */
+    THA_COLUMN_BAR = 1 << 5,         /* text also draws its share as a bar, if there is room */
+    THA_COLUMN_LAST = 1 << 6,        /* text puts it after the others, where long names push no number aside */
+    THA_COLUMN_RIGHT = 1 << 7,       /* text that holds formatted numbers, aligned as numbers are */
+    THA_COLUMN_INDENTED = 1 << 8,    /* text indents it by the row's depth, though the table is no tree */
+    THA_COLUMN_VARIED = 1 << 9,      /* text that is hidden unless two of its cells differ */
+    THA_COLUMN_INDIVIDUAL = 1 << 10, /* differs between rows that are alike: see tha_table_set_likeness */
 } ThaColumnFlags;
 
 #define THA_ROW_NONE G_MAXUINT32
@@ -64,6 +65,17 @@ struct ThaColumn {
     ThaValue (*describe)(const ThaColumn *column, const ThaRow *row);
 };
 
+/* Some rows or columns are an array of guint, where NULL stands for `all`. */
+static inline guint tha_selected_count(const GArray *selected, guint all)
+{
+    return selected ? selected->len : all;
+}
+
+static inline guint tha_selected_at(const GArray *selected, guint index)
+{
+    return selected ? g_array_index(selected, guint, index) : index;
+}
+
 /* ---- Building ---- */
 
 /* A table whose rows are added one by one. The title is copied. */
@@ -106,6 +118,15 @@ void tha_table_set_tree(ThaTable *table);
 /* What text and the viewer say in place of a table with no rows. */
 void tha_table_set_placeholder(ThaTable *table, const char *sentence);
 
+/* Says that the rows of equal items have the same depth and cells, except in THA_COLUMN_INDIVIDUAL columns. Those
+ * cells are then measured and formatted once for them all. */
+void tha_table_set_likeness(ThaTable *table, GHashFunc hash, GEqualFunc equal);
+
+/* For more rows than fit in memory: the table holds the first, and the feed appends the next ones to an empty array
+ * each time that it is called, or nothing at the end. Such a table can be written once. */
+typedef void (*ThaTableFeed)(GArray *items, gconstpointer table_data);
+void tha_table_set_feed(ThaTable *table, ThaTableFeed feed);
+
 /* ---- Reading ---- */
 
 ThaTable *tha_table_ref(ThaTable *table);
@@ -133,8 +154,28 @@ gconstpointer tha_table_item(const ThaTable *table, guint row);
 /* Computed text may be overwritten by this thread's next call. */
 ThaValue tha_table_get(const ThaTable *table, guint row, guint column);
 
+/* The cell that an item would have, were it in the table. Not for stored cells. */
+ThaValue tha_table_get_for_item(const ThaTable *table, gconstpointer item, guint column);
+
 /* For a getter that puts text together: this thread's buffer, emptied. */
 GString *tha_table_scratch(void);
 
 /* The cell as a fraction of its column's total, or NAN if it has none. */
 double tha_table_share(const ThaTable *table, guint row, guint column);
+
+/* The sets of rows that are alike. */
+typedef struct {
+    GArray *first_rows; /* of guint */
+    guint *set_of_row;
+} ThaLikeness;
+
+/* Found on first use. NULL without tha_table_set_likeness. */
+const ThaLikeness *tha_table_get_likeness(const ThaTable *table);
+
+/* Rows that between them have every cell of the column, or NULL for all. */
+const GArray *tha_table_get_distinct_rows(const ThaTable *table, guint column);
+
+gboolean tha_table_has_feed(const ThaTable *table);
+
+/* The feed's next rows, as a table that must not outlive this one; NULL at the end. One call at a time. */
+ThaTable *tha_table_take_piece(const ThaTable *table);

@@ -1,8 +1,7 @@
 #include "report/table/text.h"
 
-#include <string.h>
-
 #define ELLIPSIS "…"
+#define FIRST_COMBINING_BYTE 0xcc /* starts U+0300. All characters before that take one column */
 
 /* Control characters, and those that break a line or reverse the text around them. */
 static gboolean is_unsafe(gunichar c)
@@ -41,7 +40,7 @@ static void append_escaped(GString *out, const char *text, gboolean json)
 
         while (is_plain(*text, json))
             text++;
-        g_string_append_len(out, run, text - run);
+        tha_text_append_bytes(out, run, text - run);
         if (*text)
             text = append_special(out, text, json);
     }
@@ -76,16 +75,17 @@ void tha_text_append_csv(GString *out, const char *text)
         g_string_append_c(out, '"');
     if (first && strchr("=+-@", first))
         g_string_append_c(out, '\'');
-    if (!quoted) {
-        tha_text_append_safe(out, text);
-        return;
-    }
+    if (quoted && strchr(text, '"')) {
+        g_autoptr(GString) field = g_string_new(NULL);
 
-    g_autoptr(GString) field = g_string_new(NULL);
-    tha_text_append_safe(field, text);
-    g_string_replace(field, "\"", "\"\"", 0);
-    g_string_append(out, field->str);
-    g_string_append_c(out, '"');
+        tha_text_append_safe(field, text);
+        g_string_replace(field, "\"", "\"\"", 0);
+        g_string_append(out, field->str);
+    } else {
+        tha_text_append_safe(out, text);
+    }
+    if (quoted)
+        g_string_append_c(out, '"');
 }
 
 char *tha_text_shell_word(const char *text)
@@ -99,7 +99,7 @@ char *tha_text_shell_word(const char *text)
 
 static guint character_width(const char *at)
 {
-    if ((guchar)*at < 0x80)
+    if ((guchar)*at < FIRST_COMBINING_BYTE)
         return 1;
 
     gunichar c = g_utf8_get_char(at);
@@ -140,7 +140,7 @@ guint tha_text_append_fitted(GString *out, const char *safe, guint width)
     guint whole = tha_text_width(safe);
 
     if (whole <= width) {
-        g_string_append(out, safe);
+        tha_text_append_bytes(out, safe, strlen(safe));
         return whole;
     }
     if (width == 0)
@@ -184,12 +184,4 @@ void tha_text_append_wrapped(GString *out, const char *safe, guint indent, guint
         column += tha_text_append_fitted(out, *word, MAX(width, indent + 1) - indent);
     }
     g_string_append_c(out, '\n');
-}
-
-void tha_text_append_spaces(GString *out, gint64 count)
-{
-    if (count <= 0)
-        return;
-    g_string_set_size(out, out->len + count);
-    memset(out->str + out->len - count, ' ', count);
 }

@@ -2,6 +2,35 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
+
+/* Appending in line, since GString's own calls take more than half the time of a large table. Write up to `size`
+ * bytes where tha_text_reserve points, and give their end to tha_text_commit. */
+static inline char *tha_text_reserve(GString *out, gsize size)
+{
+    gsize length = out->len;
+
+    if (G_UNLIKELY(length + size >= out->allocated_len))
+        g_string_truncate(g_string_set_size(out, length + size), length);
+    return out->str + length;
+}
+
+static inline void tha_text_commit(GString *out, char *end)
+{
+    *end = '\0';
+    out->len = end - out->str;
+}
+
+static inline void tha_text_append_bytes(GString *out, const char *bytes, gsize size)
+{
+    tha_text_commit(out, mempcpy(tha_text_reserve(out, size), bytes, size));
+}
+
+static inline void tha_text_append_spaces(GString *out, gint64 count)
+{
+    if (count > 0)
+        tha_text_commit(out, (char *)memset(tha_text_reserve(out, count), ' ', count) + count);
+}
 
 /* Appends `text` as valid UTF-8 on one line: invalid bytes and control characters become \xNN or \uNNNN. The
  * result is safe on a terminal and in Pango or GTK as plain text. Markup also needs g_markup_escape_text. */
@@ -27,5 +56,3 @@ guint tha_text_append_fitted(GString *out, const char *safe, guint width);
 /* Appends safe text broken at spaces into lines of at most `width`, each ended with a newline. The first line goes
  * on from what `out` ends with; the others start with `indent` spaces. */
 void tha_text_append_wrapped(GString *out, const char *safe, guint indent, guint width);
-
-void tha_text_append_spaces(GString *out, gint64 count);

@@ -4,100 +4,167 @@
 #include <string.h>
 
 #include "report/table/text.h"
+#include "trace/numbers.h"
 
-/* ---- Writing ---- */
+#define LARGEST 9e18 /* fits a gint64 */
 
-/* By hand, as printf takes most of the time of a large table and groups digits only by the locale. */
-static void append_integer(GString *out, gint64 integer, gboolean grouped)
+int tha_value_compare(ThaValue a, ThaValue b, ThaUnit unit, gboolean descending)
 {
-    char digits[32];
-    char *start = digits + sizeof digits;
-    guint64 rest = integer < 0 ? -(guint64)integer : (guint64)integer;
+    int order;
 
-    for (guint count = 0; count == 0 || rest > 0; count++, rest /= 10) {
-        if (grouped && count > 0 && count % 3 == 0)
-            *--start = ',';
-        *--start = (char)('0' + rest % 10);
-    }
-    if (integer < 0)
-        *--start = '-';
-    g_string_append_len(out, start, digits + sizeof digits - start);
+    if (!a.known || !b.known)
+        return b.known - a.known;
+    if (unit == THA_UNIT_TEXT)
+        order = a.text == b.text ? 0 : strverscmp(a.text, b.text);
+    else
+        order = tha_unit_is_real(unit) ? THA_COMPARE(a.real, b.real) : THA_COMPARE(a.integer, b.integer);
+    return descending ? -order : order;
 }
 
-static void append_fixed(GString *out, double number, guint decimals, gboolean grouped)
+/* ---- Writing ----
+ *
+ * By hand, as printf takes most of the time of a large table and groups digits only by the locale. Each `put`
+ * function returns the end of what it wrote, which fits a ThaFormatted. */
+
+static const guint64 powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+
+guint tha_count_digits(guint64 number)
 {
-    static const gint64 powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
-    gint64 power = powers[decimals];
-    double size = fmin(fabs(number), 9e18);
-    gint64 whole = (gint64)size;
-    gint64 fraction = llround((size - (double)whole) * (double)power);
+    guint fewer = g_bit_storage(number) * 1233 >> 12; /* 1233 / 4096 is just below log10(2) */
+
+    return fewer + ((number | 1) >= powers[fewer]);
+}
+
+static guint64 magnitude(gint64 integer)
+{
+    return integer < 0 ? -(guint64)integer : (guint64)integer;
+}
+
+/* The last `count` digits, two at a time. */
+static inline char *put_digits(char *at, guint64 number, guint count)
+{
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
+    guint left = count;
+
+    for (; left >= 2; left -= 2, number /= 100)
+        memcpy(at + left - 2, pairs + 2 * (number % 100), 2);
+    if (left)
+        *at = (char)('0' + number % 10);
+    return at + count;
+}
+
+static inline char *put_integer(char *at, gint64 integer, gboolean grouped)
+{
+    guint64 size = magnitude(integer);
+    guint count = tha_count_digits(size);
+
+    if (integer < 0)
+        *at++ = '-';
+    while (grouped && count > 3) {
+        guint group = (count - 1) % 3 + 1;
+
+        count -= group;
+        at = put_digits(at, size / powers[count], group);
+        *at++ = ',';
+    }
+    return put_digits(at, size, count);
+}
+
+static char *put_fixed(char *at, double number, guint decimals, gboolean grouped)
+{
+    double size = MIN(fabs(number), LARGEST);
+    gint64 whole = (gint64)size, power = (gint64)powers[decimals];
+    gint64 fraction = ((gint64)((size - (double)whole) * (double)(2 * power)) + 1) / 2;
 
     if (number < 0 && (whole > 0 || fraction > 0))
-        g_string_append_c(out, '-');
-    append_integer(out, whole + fraction / power, grouped);
+        *at++ = '-';
+    at = put_integer(at, whole + (fraction == power), grouped);
     if (decimals > 0)
-        g_string_append_c(out, '.');
-    for (gint64 place = power / 10; place > 0; place /= 10)
-        g_string_append_c(out, (char)('0' + fraction / place % 10));
+        *at++ = '.';
+    return put_digits(at, fraction, decimals);
 }
 
 /* Three significant digits, or more if they are all before the point. */
-static void append_significant(GString *out, double number)
+static char *put_significant(char *at, double number)
 {
     double size = fabs(number);
-    guint decimals = (size < 99.95) + (size < 9.995);
 
-    append_fixed(out, number, size == 0 ? 0 : decimals, TRUE);
+    return put_fixed(at, number, (size < 99.95) + (size < 9.995), TRUE);
 }
 
-/* In the first of `names` that keeps it below 1,000. The smallest unit has no fractions. */
-static void append_scaled(GString *out, double number, double step, const char *const *names)
+/* In the first unit that keeps it below 1,000. */
+static char *put_bytes(char *at, double number)
 {
+    static const char *const names[] = {" B", " KiB", " MiB", " GiB", " TiB", NULL};
     const char *const *name = names;
 
     for (; fabs(number) >= 999.5 && name[1]; name++)
-        number /= step;
-    if (name == names)
-        append_fixed(out, number, 0, TRUE);
-    else
-        append_significant(out, number);
-    g_string_append(out, *name);
+        number /= 1024;
+    return stpcpy(name == names ? put_fixed(at, number, 0, TRUE) : put_significant(at, number), *name);
 }
 
-static void append_number(GString *out, double number, ThaUnit unit)
+/* Likewise, and in integers: a list of calls is mostly times. */
+static char *put_time(char *at, guint64 ns)
 {
-    static const char *const times[] = {" ns", " µs", " ms", " s", NULL};
-    static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB", NULL};
+    static const char names[][8] = {" ns", " µs", " ms", " s"};
+    guint count = tha_count_digits(ns);
 
-    if (number == 0 && unit != THA_UNIT_INSTANT && unit != THA_UNIT_PERCENT) {
-        g_string_append_c(out, '0');
-        return;
+    if (ns >= 999500000000)
+        return stpcpy(put_integer(at, (gint64)((ns + 500000000) / 1000000000), TRUE), " s");
+    if (count <= 3)
+        return stpcpy(put_digits(at, ns, count), " ns");
+
+    guint32 leading = (ns + 5 * powers[count - 4]) / powers[count - 3];
+    if (leading == 1000) {
+        leading = 100;
+        count++;
     }
+    at = put_digits(at, leading / 100, 1);
+    if (count % 3 == 1)
+        *at++ = '.';
+    at = put_digits(at, leading / 10, 1);
+    if (count % 3 == 2)
+        *at++ = '.';
+    return stpcpy(put_digits(at, leading, 1), names[(count - 1) / 3]);
+}
+
+static char *put_instant(char *at, guint64 ns)
+{
+    guint64 microseconds = (ns + 500) / 1000;
+
+    at = put_integer(at, (gint64)(microseconds / 1000000), FALSE);
+    *at++ = '.';
+    return stpcpy(put_digits(at, microseconds, 6), " s");
+}
+
+static char *put_whole(char *at, gint64 integer, ThaUnit unit)
+{
+    if (unit == THA_UNIT_ID || unit == THA_UNIT_COUNT || (integer == 0 && unit != THA_UNIT_INSTANT))
+        return put_integer(at, integer, unit == THA_UNIT_COUNT);
+    if (unit == THA_UNIT_BYTES)
+        return put_bytes(at, (double)integer);
+    if (integer < 0)
+        *at++ = '-';
+    return unit == THA_UNIT_TIME ? put_time(at, magnitude(integer)) : put_instant(at, magnitude(integer));
+}
+
+static char *put_real(char *at, double number, ThaUnit unit)
+{
+    if (number == 0 && unit != THA_UNIT_PERCENT)
+        return stpcpy(at, "0");
     switch (unit) {
-    case THA_UNIT_TIME:
-        append_scaled(out, number, 1000, times);
-        break;
-    case THA_UNIT_INSTANT:
-        append_fixed(out, number / 1e9, 6, FALSE);
-        g_string_append(out, " s");
-        break;
-    case THA_UNIT_BYTES:
     case THA_UNIT_BYTE_RATE:
-        append_scaled(out, number, 1024, sizes);
-        break;
+        return stpcpy(put_bytes(at, number), "/s");
     case THA_UNIT_PERCENT:
-        append_fixed(out, number, 1, TRUE);
-        g_string_append_c(out, '%');
-        break;
+        return stpcpy(put_fixed(at, number, 1, TRUE), "%");
     case THA_UNIT_COUNT_RATE:
-    case THA_UNIT_NUMBER:
-        append_significant(out, number);
-        break;
+        return stpcpy(put_significant(at, number), "/s");
     default:
-        append_fixed(out, number, 0, unit == THA_UNIT_COUNT);
+        return put_significant(at, number);
     }
-    if (unit == THA_UNIT_COUNT_RATE || unit == THA_UNIT_BYTE_RATE)
-        g_string_append(out, "/s");
 }
 
 void tha_value_append(GString *out, ThaValue value, ThaUnit unit)
@@ -106,12 +173,14 @@ void tha_value_append(GString *out, ThaValue value, ThaUnit unit)
         return;
     if (value.estimate)
         g_string_append_c(out, '~');
-    if (unit == THA_UNIT_TEXT)
+    if (unit == THA_UNIT_TEXT) {
         tha_text_append_safe(out, value.text);
-    else if (unit == THA_UNIT_ID || unit == THA_UNIT_COUNT)
-        append_integer(out, value.integer, unit == THA_UNIT_COUNT);
-    else
-        append_number(out, tha_value_number(value, unit), unit);
+        return;
+    }
+
+    char *at = tha_text_reserve(out, sizeof(ThaFormatted));
+    tha_text_commit(out,
+                    tha_unit_is_real(unit) ? put_real(at, value.real, unit) : put_whole(at, value.integer, unit));
 }
 
 char *tha_value_format(ThaValue value, ThaUnit unit)
@@ -124,27 +193,26 @@ char *tha_value_format(ThaValue value, ThaUnit unit)
 
 void tha_value_append_exact(GString *out, ThaValue value, ThaUnit unit)
 {
-    if (!value.known)
-        return;
-    if (!tha_unit_is_real(unit)) {
-        append_integer(out, value.integer, FALSE);
-        return;
-    }
+    char *at = tha_text_reserve(out, sizeof(ThaFormatted));
 
-    append_fixed(out, value.real, 6, FALSE);
-    gsize length = out->len;
-    while (out->str[length - 1] == '0')
-        length--;
-    g_string_truncate(out, length - (out->str[length - 1] == '.'));
+    if (value.known && tha_unit_is_real(unit) && value.real != 0) {
+        at = put_fixed(at, value.real, 6, FALSE);
+        while (at[-1] == '0')
+            at--;
+        at -= at[-1] == '.';
+    } else if (value.known) {
+        at = put_integer(at, tha_unit_is_real(unit) ? 0 : value.integer, FALSE);
+    }
+    tha_text_commit(out, at);
 }
 
 ThaFormatted tha_format(ThaUnit unit, double number)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
     ThaFormatted formatted;
+    char *end = tha_unit_is_real(unit) ? put_real(formatted.text, number, unit)
+                                       : put_whole(formatted.text, llround(CLAMP(number, -LARGEST, LARGEST)), unit);
 
-    append_number(text, number, unit);
-    g_strlcpy(formatted.text, text->str, sizeof formatted.text);
+    *end = '\0';
     return formatted;
 }
 
@@ -223,7 +291,7 @@ gboolean tha_parse_time(const char *text, guint64 *ns, GError **error)
                                       {"min", 60e9}, {"h", 3600e9}, {"", 1e9}};
     double number = 0;
 
-    if (!parse_scaled(text, suffixes, 9e18, &number))
+    if (!parse_scaled(text, suffixes, LARGEST, &number))
         return refuse(text, "a time such as 10us, 250ms or 1.5s; the units are ns, us, ms, s, min and h", error);
     *ns = llround(number);
     return TRUE;
@@ -242,7 +310,7 @@ gboolean tha_parse_count(const char *text, guint64 *count, GError **error)
     static const Suffix suffixes[] = {{"k", 1e3}, {"", 1}};
     double number = 0;
 
-    if (!parse_scaled(text, suffixes, 9e18, &number) || number != floor(number))
+    if (!parse_scaled(text, suffixes, LARGEST, &number) || number != floor(number))
         return refuse(text, "a whole number such as 20", error);
     *count = (guint64)number;
     return TRUE;

@@ -80,6 +80,9 @@ static inline double tha_value_number(ThaValue value, ThaUnit unit)
     return tha_unit_is_real(unit) ? value.real : (double)value.integer;
 }
 
+/* The order of rows: blanks come last either way, and "2" before "10". */
+int tha_value_compare(ThaValue a, ThaValue b, ThaUnit unit, gboolean descending);
+
 /* For people: "1.25 s", "~310 ms", "1,048,576", "4.00 MiB/s", "12.5%"; nothing for a blank; text made safe. */
 void tha_value_append(GString *out, ThaValue value, ThaUnit unit);
 char *tha_value_format(ThaValue value, ThaUnit unit);
@@ -96,6 +99,8 @@ ThaFormatted tha_format(ThaUnit unit, double number);
 
 /* As tha_format, without zeros at the end of the decimals. */
 ThaFormatted tha_format_tick(ThaUnit unit, double number);
+
+guint tha_count_digits(guint64 number);
 
 /* The least of 1, 2, 5, 10, 20... that is at least `least`. */
 double tha_round_step(double least);

@@ -6,26 +6,15 @@
 
 /* A row among its siblings. Keys are read once, as a cell may be computed. */
 typedef struct {
-    union {
-        double number;
-        const char *text;
-    };
+    ThaValue key;
     guint row;
-    guint parent : 31; /* its row + 1, or 0 */
-    guint known : 1;
+    guint parent; /* its row + 1, or 0 */
 } Entry;
 
 typedef struct {
-    gboolean text;
-    int direction;
+    ThaUnit unit;
+    gboolean descending;
 } Order;
-
-static int compare_keys(const Entry *a, const Entry *b, gboolean text)
-{
-    if (!text)
-        return (a->number > b->number) - (a->number < b->number);
-    return a->text == b->text ? 0 : strverscmp(a->text, b->text);
-}
 
 static int compare_entries(gconstpointer first, gconstpointer second, gpointer data)
 {
@@ -35,26 +24,20 @@ static int compare_entries(gconstpointer first, gconstpointer second, gpointer d
 
     if (a->parent != b->parent)
         return a->parent < b->parent ? -1 : 1;
-    if (!a->known || !b->known)
-        return (int)b->known - (int)a->known;
-    return order->direction * compare_keys(a, b, order->text);
+    return tha_value_compare(a->key, b->key, order->unit, order->descending);
 }
 
 static void sort_entries(GArray *entries, const ThaTable *table, const ThaViewSpec *spec)
 {
-    ThaUnit unit = tha_table_column(table, spec->sort_column)->unit;
-    Order order = {unit == THA_UNIT_TEXT, spec->descending ? -1 : 1};
+    Order order = {tha_table_column(table, spec->sort_column)->unit, spec->descending};
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
 
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
-        ThaValue value = tha_table_get(table, entry->row, spec->sort_column);
 
-        entry->known = value.known;
-        if (order.text && value.known)
-            entry->text = g_string_chunk_insert_const(texts, value.text);
-        else
-            entry->number = tha_value_number(value, unit);
+        entry->key = tha_table_get(table, entry->row, spec->sort_column);
+        if (order.unit == THA_UNIT_TEXT && entry->key.known)
+            entry->key.text = g_string_chunk_insert_const(texts, entry->key.text);
     }
     g_array_sort_with_data(entries, compare_entries, &order);
 }
@@ -153,14 +136,22 @@ static void append_preorder(GArray *rows, const GArray *entries, guint row_count
 
 GArray *tha_view_rows(const ThaTable *table, const ThaViewSpec *spec)
 {
-    g_autoptr(GArray) entries = list_entries(table, spec);
-    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(guint), entries->len);
+    guint count = tha_table_row_count(table);
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(guint), count);
     gboolean sorted = spec->sort_column != THA_VIEW_UNSORTED;
 
+    if (!sorted && !spec->search && !spec->collapsed) {
+        g_array_set_size(rows, count);
+        for (guint row = 0; row < count; row++)
+            g_array_index(rows, guint, row) = row;
+        return rows;
+    }
+
+    g_autoptr(GArray) entries = list_entries(table, spec);
     if (sorted)
         sort_entries(entries, table, spec);
     if (sorted && tha_table_is_tree(table)) {
-        append_preorder(rows, entries, tha_table_row_count(table));
+        append_preorder(rows, entries, count);
         return rows;
     }
     g_array_set_size(rows, entries->len);

@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#include "report/table/text-table.h"
+#include "report/table/parts.h"
 #include "report/table/text.h"
 
-#define FLUSH_SIZE ((gsize)64 * 1024)
+#define FLUSH_SIZE ((gsize)64 << 10)
+#define PART_FLUSH_SIZE ((gsize)8 << 20) /* large, as a part that is written out has to wait for its turn */
 
 ThaWriter *tha_writer_new(GOutputStream *stream)
 {
@@ -14,6 +15,7 @@ ThaWriter *tha_writer_new(GOutputStream *stream)
     writer->stream = g_object_ref(stream);
     writer->name = "the table";
     writer->buffer = g_string_new(NULL);
+    writer->cell = g_string_new(NULL);
     writer->width = THA_WIDTH_UNLIMITED;
     return writer;
 }
@@ -22,11 +24,15 @@ void tha_writer_free(ThaWriter *writer)
 {
     g_object_unref(writer->stream);
     g_string_free(writer->buffer, TRUE);
+    g_string_free(writer->cell, TRUE);
     g_free(writer);
 }
 
-static gboolean write_buffer(ThaWriter *writer, GError **error)
+gboolean tha_writer_drain(ThaWriter *writer, GError **error)
 {
+    if (writer->part && !tha_part_await_turn(writer->part))
+        return FALSE;
+
     gboolean written =
         g_output_stream_write_all(writer->stream, writer->buffer->str, writer->buffer->len, NULL, NULL, error);
 
@@ -38,7 +44,7 @@ static gboolean write_buffer(ThaWriter *writer, GError **error)
 
 gboolean tha_writer_flush(ThaWriter *writer, GError **error)
 {
-    return writer->buffer->len < FLUSH_SIZE || write_buffer(writer, error);
+    return writer->buffer->len < (writer->part ? PART_FLUSH_SIZE : FLUSH_SIZE) || tha_writer_drain(writer, error);
 }
 
 gboolean tha_writer_finish(ThaWriter *writer, GError **error)
@@ -48,7 +54,7 @@ gboolean tha_writer_finish(ThaWriter *writer, GError **error)
         tha_writer_paragraph(writer, THA_STYLE_DIM, "~ is an estimate, from ticks or samples rather than a clock.");
         writer->wrote_estimate = FALSE;
     }
-    return write_buffer(writer, error);
+    return tha_writer_drain(writer, error);
 }
 
 void tha_writer_style(ThaWriter *writer, ThaStyle style)
@@ -96,10 +102,12 @@ void tha_writer_indented(ThaWriter *writer, ThaStyle style, guint indent, const 
 
 void tha_writer_value(ThaWriter *writer, ThaValue value, ThaUnit unit, guint width)
 {
-    g_autofree char *text = tha_value_format(value, unit);
+    GString *cell = writer->cell;
 
-    tha_text_append_spaces(writer->buffer, (gint64)width - tha_text_width(text));
-    g_string_append(writer->buffer, text);
+    tha_text_commit(cell, cell->str);
+    tha_value_append(cell, value, unit);
+    tha_text_append_spaces(writer->buffer, (gint64)width - tha_text_width(cell->str));
+    tha_text_append_bytes(writer->buffer, cell->str, cell->len);
     writer->wrote_estimate |= value.known && value.estimate;
 }
 
@@ -118,121 +126,4 @@ void tha_writer_bar(ThaWriter *writer, double share, guint width)
         eighths -= MIN(eighths, 8);
     }
     tha_writer_style(writer, THA_STYLE_PLAIN);
-}
-
-/* ---- CSV and JSON ---- */
-
-static guint selected_count(const GArray *selected, guint all)
-{
-    return selected ? selected->len : all;
-}
-
-static guint selected_at(const GArray *selected, guint index)
-{
-    return selected ? g_array_index(selected, guint, index) : index;
-}
-
-static void append_csv_header(GString *out, const ThaTable *table, const GArray *columns)
-{
-    for (guint i = 0; i < selected_count(columns, tha_table_column_count(table)); i++)
-        g_string_append_printf(out, "%s%s", i ? "," : "", tha_table_column(table, selected_at(columns, i))->key);
-    g_string_append_c(out, '\n');
-}
-
-static void append_csv_row(GString *out, const ThaTable *table, guint row, const GArray *columns)
-{
-    guint count = selected_count(columns, tha_table_column_count(table));
-    gsize start = out->len;
-
-    for (guint i = 0; i < count; i++) {
-        ThaUnit unit = tha_table_column(table, selected_at(columns, i))->unit;
-        ThaValue value = tha_table_get(table, row, selected_at(columns, i));
-
-        if (i > 0)
-            g_string_append_c(out, ',');
-        if (value.known && unit == THA_UNIT_TEXT)
-            tha_text_append_csv(out, value.text);
-        else
-            tha_value_append_exact(out, value, unit);
-    }
-    g_string_append(out, out->len == start ? "\"\"\n" : "\n"); /* readers skip an empty line */
-}
-
-static void append_json_row(GString *out, const ThaTable *table, guint row, const GArray *columns)
-{
-    guint count = selected_count(columns, tha_table_column_count(table));
-
-    g_string_append_c(out, '{');
-    for (guint i = 0; i < count; i++) {
-        const ThaColumn *column = tha_table_column(table, selected_at(columns, i));
-        ThaValue value = tha_table_get(table, row, selected_at(columns, i));
-
-        g_string_append(out, i ? ", \"" : "\"");
-        g_string_append(out, column->key);
-        g_string_append(out, "\": ");
-        if (!value.known)
-            g_string_append(out, "null");
-        else if (column->unit == THA_UNIT_TEXT)
-            tha_text_append_json(out, value.text);
-        else
-            tha_value_append_exact(out, value, column->unit);
-    }
-    g_string_append_c(out, '}');
-}
-
-gboolean tha_table_output_add(ThaTableOutput *output, const ThaTable *piece, const ThaSelection *selection,
-                              GError **error)
-{
-    GString *out = output->writer->buffer;
-    const GArray *rows = selection ? selection->rows : NULL;
-    const GArray *columns = selection ? selection->columns : NULL;
-    guint count = selected_count(rows, tha_table_row_count(piece));
-    gboolean first = output->pieces++ == 0;
-
-    if (output->format == THA_FORMAT_TEXT) {
-        if (!first && count > 0)
-            g_string_append_c(out, '\n');
-        return (!first && count == 0) || tha_write_text_table(output->writer, piece, rows, columns, error);
-    }
-    if (first && output->format == THA_FORMAT_CSV)
-        append_csv_header(out, piece, columns);
-    else if (first)
-        g_string_append(out, "{\"rows\": [");
-
-    for (guint i = 0; i < count; i++, output->rows++) {
-        if (output->format == THA_FORMAT_CSV) {
-            append_csv_row(out, piece, selected_at(rows, i), columns);
-        } else {
-            g_string_append(out, output->rows ? ",\n  " : "\n  ");
-            append_json_row(out, piece, selected_at(rows, i), columns);
-        }
-        if (!tha_writer_flush(output->writer, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-void tha_table_output_end(ThaTableOutput *output, const char *const *notes)
-{
-    GString *out = output->writer->buffer;
-
-    if (output->format != THA_FORMAT_JSON)
-        return;
-    g_string_append(out, output->rows ? "\n], \"notes\": [" : "], \"notes\": [");
-    for (guint i = 0; notes[i]; i++) {
-        g_string_append(out, i ? ",\n  " : "\n  ");
-        tha_text_append_json(out, notes[i]);
-    }
-    g_string_append(out, *notes ? "\n]}\n" : "]}\n");
-}
-
-gboolean tha_write_table(ThaWriter *writer, const ThaTable *table, const ThaSelection *selection, ThaFormat format,
-                         GError **error)
-{
-    ThaTableOutput output = {.writer = writer, .format = format};
-
-    if (!tha_table_output_add(&output, table, selection, error))
-        return FALSE;
-    tha_table_output_end(&output, (const char *const *)tha_table_notes(table)->pdata);
-    return TRUE;
 }

@@ -27,7 +27,9 @@ typedef struct {
     GOutputStream *stream;
     const char *name; /* of the destination, for errors */
     GString *buffer;
-    guint width; /* of the terminal, or THA_WIDTH_UNLIMITED */
+    GString *cell;        /* for text that is measured before it is appended */
+    struct ThaPart *part; /* if it writes one: see report/table/parts.h */
+    guint width;          /* of the terminal, or THA_WIDTH_UNLIMITED */
     gboolean colour;
     gboolean wrote_estimate; /* a `~` is in the text, so tha_writer_finish explains it */
 } ThaWriter;
@@ -40,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaWriter, tha_writer_free)
 
 /* Writes the buffer out if it has grown large. */
 gboolean tha_writer_flush(ThaWriter *writer, GError **error);
+
+/* Writes it out now. */
+gboolean tha_writer_drain(ThaWriter *writer, GError **error);
 
 /* Writes out the rest. Does not close the stream. */
 gboolean tha_writer_finish(ThaWriter *writer, GError **error);
@@ -69,19 +74,6 @@ typedef struct {
     const GArray *columns;
 } ThaSelection;
 
-/* Writes several tables with the same columns as one. Start with the first two fields set and the rest zero. */
-typedef struct {
-    ThaWriter *writer;
-    ThaFormat format;
-    guint pieces;
-    guint64 rows;
-} ThaTableOutput;
-
-gboolean tha_table_output_add(ThaTableOutput *output, const ThaTable *piece, const ThaSelection *selection,
-                              GError **error);
-/* `notes` ends with NULL. */
-void tha_table_output_end(ThaTableOutput *output, const char *const *notes);
-
-/* `selection` may be NULL. Only JSON includes the notes. */
+/* `selection` may be NULL. The rows of a feed all follow the selected ones. Only JSON includes the notes. */
 gboolean tha_write_table(ThaWriter *writer, const ThaTable *table, const ThaSelection *selection, ThaFormat format,
                          GError **error);
