@@ -13,11 +13,11 @@ static guint hash_key(gconstpointer data)
     const Key *key = data;
     guint64 hash = 0;
 
-    for (gsize at = 0; at < key->size; at += sizeof(guint32)) {
-        guint32 word;
+    for (gsize at = 0; at < key->size; at += sizeof(guint64)) {
+        guint64 word;
 
         memcpy(&word, key->bytes + at, sizeof word);
-        hash = (hash + word) * 0x9e3779b97f4a7c15U;
+        hash = ((hash >> 32) + hash + word) * 0x9e3779b97f4a7c15U;
     }
     return hash >> 32;
 }
@@ -34,7 +34,7 @@ ThaGroups *tha_groups_new(gsize key_size, gsize item_size)
 {
     ThaGroups *groups = g_new(ThaGroups, 1);
 
-    g_assert(key_size % sizeof(guint32) == 0);
+    g_assert(key_size % sizeof(guint64) == 0);
     *groups = (ThaGroups){g_ptr_array_new(), g_hash_table_new_full(hash_key, equal_keys, g_free, NULL), key_size,
                           item_size};
     return groups;

@@ -1,4 +1,4 @@
-/* Structs gathered by key, for sums. The key is the struct's first bytes, and must have no padding. */
+/* Structs gathered by key, for sums. The key is the struct's first bytes, a multiple of 8 with no padding. */
 #pragma once
 
 #include "trace/numbers.h"

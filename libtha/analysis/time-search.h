@@ -1,21 +1,17 @@
-/* Binary search in an array of structs that are in order of one of their times. */
+/* Searching and sorting GArrays of structs by one of their times: a guint64 at `offset`. */
 #pragma once
 
-#include <glib.h>
+#include "trace/numbers.h"
 
-/* The index of the first element whose guint64 at `offset` is later than `time`, or the array's length. */
+/* The index of the first element that is later than `time`, or the array's length. */
 static inline guint tha_time_search(const GArray *array, gsize offset, guint64 time)
 {
-    gsize size = g_array_get_element_size((GArray *)array);
-    guint low = 0, high = array->len;
-
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-
-        if (G_STRUCT_MEMBER(guint64, array->data + middle * size, offset) > time)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return tha_count_up_to(array->data, array->len, g_array_get_element_size((GArray *)array), offset, time);
 }
+
+/* The same, and the sooner the closer the answer is to `*near`, where it is also stored. */
+guint tha_time_search_near(const GArray *array, gsize offset, guint64 time, guint *near);
+
+/* A stable sort that merges the runs that are in order already, such as each thread's events. g_array_sort does not
+ * look for them, and takes five times as long. */
+void tha_time_sort(GArray *array, gsize offset);

@@ -137,6 +137,29 @@ def test_a_flood_has_exact_counts_and_the_right_holder():
 
 
 @pytest.mark.parametrize("fold", [0, 1])
+def test_blame_in_a_flood_is_what_the_program_measures(fold):
+    run = record(compile_program("blocking/flood.c"), env={"THA_FOLD": fold})
+    blame = sum_by(table("blame", run.trace, "--lock", "lock"), "holder")
+    for holder, time in run.measured.items():
+        assert blame[holder] / blame.total() == pytest.approx(time / sum(run.measured.values()), abs=0.05), holder
+
+
+@pytest.mark.parametrize("name", ["queue", "condition", "wakers", "flood", "rally"])
+def test_time_on_the_path_is_part_of_the_wait(name):
+    rows = table("locks", scene(name).trace)
+    assert [row for row in rows if row["on_path"] > row["wait"]] == []
+
+
+def test_only_a_wait_that_delays_the_end_is_on_the_path():
+    run = scene("wakers")
+    rows = table("locks", run.trace)
+    (span,) = spans(run, "barrier")
+    assert one(rows, lock="barrier")["on_path"] == pytest.approx(length(span), rel=0.05)
+    # After the post, the waiter joins the poster, which an earlier post would not have ended sooner.
+    assert one(rows, lock="posted")["on_path"] == 0
+
+
+@pytest.mark.parametrize("fold", [0, 1])
 def test_the_path_follows_the_hand_overs(fold):
     run = scene("relay", fold)
     rows = table("path", run.trace)

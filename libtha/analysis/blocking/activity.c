@@ -1,5 +1,6 @@
 #include "analysis/blocking/activity.h"
 
+#include "analysis/time-search.h"
 #include "trace/call-index.h"
 #include "trace/parallel.h"
 
@@ -12,9 +13,14 @@
 
 typedef struct {
     guint64 time;
-    const ThaSpan *span;
-    gboolean starts;
+    gconstpointer tag;
+    double weight; /* negative where the span ends */
 } Edge;
+
+struct ThaSpans {
+    const ThaTrace *trace;
+    GArray **edges; /* for each thread, or NULL */
+};
 
 typedef struct {
     gconstpointer tag;
@@ -56,11 +62,36 @@ typedef struct {
 } Sweep;
 
 typedef struct {
-    const ThaSpan *spans;
-    guint n_spans;
+    const ThaThread *thread;
+    GArray *edges;
     GCancellable *cancellable;
     GArray *activities;
 } Job;
+
+ThaSpans *tha_spans_new(const ThaTrace *trace)
+{
+    return g_memdup2(&(ThaSpans){trace, g_new0(GArray *, trace->n_threads)}, sizeof(ThaSpans));
+}
+
+void tha_spans_free(ThaSpans *spans)
+{
+    for (guint i = 0; i < spans->trace->n_threads; i++)
+        g_clear_pointer(&spans->edges[i], g_array_unref);
+    g_free(spans->edges);
+    g_free(spans);
+}
+
+void tha_spans_add(ThaSpans *spans, const ThaThread *thread, ThaRange span, gconstpointer tag, double weight)
+{
+    Edge pair[] = {{MAX(span.from, thread->start), tag, weight}, {span.to, tag, -weight}};
+    GArray **edges = &spans->edges[thread->index];
+
+    if (pair[0].time >= pair[1].time || weight <= 0)
+        return;
+    if (!*edges)
+        *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+    g_array_append_vals(*edges, pair, 2);
+}
 
 gboolean tha_thread_has_many_events(const ThaThread *thread)
 {
@@ -131,15 +162,15 @@ static void cross_edge(Sweep *sweep, const Edge *edge)
     guint index = 0;
 
     settle_pending(sweep);
-    while (index < sweep->open->len && g_array_index(sweep->open, OpenTag, index).tag != edge->span->tag)
+    while (index < sweep->open->len && g_array_index(sweep->open, OpenTag, index).tag != edge->tag)
         index++;
     if (index == sweep->open->len)
-        g_array_append_vals(sweep->open, &(OpenTag){.tag = edge->span->tag}, 1);
+        g_array_append_vals(sweep->open, &(OpenTag){.tag = edge->tag}, 1);
 
     OpenTag *open = &g_array_index(sweep->open, OpenTag, index);
 
-    open->weight += edge->starts ? edge->span->weight : -edge->span->weight;
-    open->spans += edge->starts ? 1 : -1;
+    open->weight += edge->weight;
+    open->spans += edge->weight > 0 ? 1 : -1;
     if (open->spans == 0)
         g_array_remove_index_fast(sweep->open, index);
 }
@@ -312,30 +343,10 @@ static void move_sampled_time(Sweep *sweep)
     }
 }
 
-static int compare_edges(gconstpointer a, gconstpointer b)
-{
-    return THA_COMPARE(((const Edge *)a)->time, ((const Edge *)b)->time);
-}
-
-static GArray *list_edges(const Job *job)
-{
-    GArray *edges = g_array_sized_new(FALSE, FALSE, sizeof(Edge), 2 * job->n_spans);
-
-    for (const ThaSpan *span = job->spans; span < job->spans + job->n_spans; span++) {
-        Edge pair[] = {{MAX(span->start, span->thread->start), span, TRUE}, {span->end, span, FALSE}};
-
-        if (pair[0].time < pair[1].time)
-            g_array_append_vals(edges, pair, 2);
-    }
-    g_array_sort(edges, compare_edges);
-    return edges;
-}
-
 static void run_job(guint index, gpointer jobs)
 {
     Job *job = &g_array_index((GArray *)jobs, Job, index);
-    const ThaThread *thread = job->spans->thread;
-    g_autoptr(GArray) edges = list_edges(job);
+    const ThaThread *thread = job->thread;
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenTag));
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(guint32));
     g_autoptr(GArray) stack = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
@@ -344,7 +355,7 @@ static void run_job(guint index, gpointer jobs)
     g_autoptr(ThaGroups) activities = THA_GROUPS_NEW(ThaActivity);
     g_autoptr(ThaGroups) sampled = THA_GROUPS_NEW(Sampled);
     Sweep sweep = {.thread = thread,
-                   .edges = edges,
+                   .edges = job->edges,
                    .open = open,
                    .stack = stack,
                    .pending = pending,
@@ -353,6 +364,7 @@ static void run_job(guint index, gpointer jobs)
                    .activities = activities,
                    .sampled = sampled};
 
+    tha_time_sort(job->edges, offsetof(Edge, time));
     read_events(&sweep, job->cancellable);
     move_sampled_time(&sweep);
     job->activities = g_array_new(FALSE, FALSE, sizeof(ThaActivity));
@@ -361,24 +373,14 @@ static void run_job(guint index, gpointer jobs)
             g_array_append_vals(job->activities, activities->items->pdata[i], 1);
 }
 
-static int compare_threads(gconstpointer a, gconstpointer b)
-{
-    return THA_COMPARE(((const ThaSpan *)a)->thread->index, ((const ThaSpan *)b)->thread->index);
-}
-
-GArray *tha_activity_divide(GArray *spans, GCancellable *cancellable, GError **error)
+GArray *tha_spans_divide(ThaSpans *spans, GCancellable *cancellable, GError **error)
 {
     g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     g_autoptr(GArray) activities = g_array_new(FALSE, FALSE, sizeof(ThaActivity));
 
-    g_array_sort(spans, compare_threads);
-    for (guint i = 0; i < spans->len; i++) {
-        const ThaSpan *span = &g_array_index(spans, ThaSpan, i);
-
-        if (i == 0 || span->thread != span[-1].thread)
-            g_array_append_vals(jobs, &(Job){.spans = span, .cancellable = cancellable}, 1);
-        g_array_index(jobs, Job, jobs->len - 1).n_spans++;
-    }
+    for (guint i = 0; i < spans->trace->n_threads; i++)
+        if (spans->edges[i])
+            g_array_append_vals(jobs, (&(Job){spans->trace->threads[i], spans->edges[i], cancellable, NULL}), 1);
 
     gboolean done = tha_parallel_for(jobs->len, run_job, jobs, cancellable, error);
 

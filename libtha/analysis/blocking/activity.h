@@ -2,15 +2,17 @@
 #pragma once
 
 #include "analysis/groups.h"
-#include "trace/trace.h"
+#include "trace/query.h"
 
-typedef struct {
-    const ThaThread *thread;
-    guint64 start;
-    guint64 end;
-    gconstpointer tag;
-    double weight; /* what each nanosecond of it counts for */
-} ThaSpan;
+/* Spans of threads' time. They may overlap. */
+typedef struct ThaSpans ThaSpans;
+
+ThaSpans *tha_spans_new(const ThaTrace *trace);
+void tha_spans_free(ThaSpans *spans);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaSpans, tha_spans_free)
+
+/* `weight` is what each nanosecond of it counts for. */
+void tha_spans_add(ThaSpans *spans, const ThaThread *thread, ThaRange span, gconstpointer tag, double weight);
 
 typedef struct {
     struct ThaActivityKey {
@@ -22,8 +24,8 @@ typedef struct {
     gboolean estimated; /* in part from ticks or samples */
 } ThaActivity;
 
-/* Divides ThaSpans, which may overlap, into a ThaActivity for each thread, tag and context. It sorts `spans`. */
-GArray *tha_activity_divide(GArray *spans, GCancellable *cancellable, GError **error);
+/* Divides them into a ThaActivity for each thread, tag and context. */
+GArray *tha_spans_divide(ThaSpans *spans, GCancellable *cancellable, GError **error);
 
 /* Whether reading all of them takes a time that people notice. */
 gboolean tha_thread_has_many_events(const ThaThread *thread);

@@ -39,7 +39,8 @@ static Pair *get_pair(const Listing *listing, gconstpointer first, gconstpointer
 /* A joined thread goes by its outermost function. */
 static guint32 get_holder_context(const ThaCharge *charge)
 {
-    return charge->key.waiter.lock->kind == 0 ? tha_thread_find_outermost(charge->key.holder) : charge->key.context;
+    return charge->key.waiter.lock->kind == 0 ? tha_thread_find_outermost(charge->key.culprit.thread)
+                                              : charge->key.culprit.context;
 }
 
 static guint32 find_common_caller(const ThaThread *thread, guint32 a, guint32 b)
@@ -56,7 +57,7 @@ static guint32 find_common_caller(const ThaThread *thread, guint32 a, guint32 b)
 /* The first function on the way from the holder's stack to `context`; NULL outside all functions. */
 static const ThaFunction *step_in(ThaNamer *namer, const ThaCharge *charge, guint32 context)
 {
-    const ThaThread *thread = charge->key.holder;
+    const ThaThread *thread = charge->key.culprit.thread;
     guint32 taker = get_holder_context(charge);
     guint32 common = find_common_caller(thread, taker, context);
     const ThaFunction *holder = tha_namer_get_user(namer, thread, taker);
@@ -75,8 +76,8 @@ static const ThaFunction *step_in(ThaNamer *namer, const ThaCharge *charge, guin
 /* Adds a part of a charge to its row. */
 static Row *add_part(const Listing *listing, const ThaCharge *charge, const ThaFunction *running, double part)
 {
-    const ThaThread *thread = charge->key.holder;
-    struct ThaBlameKey key = {.waiter = charge->key.waiter, .cause = charge->key.cause, .running = running};
+    const ThaThread *thread = charge->key.culprit.thread;
+    struct ThaBlameKey key = {.waiter = charge->key.waiter, .cause = charge->key.culprit.cause, .running = running};
 
     if (thread) {
         guint32 context = get_holder_context(charge);
@@ -164,7 +165,7 @@ static int compare_blames(gconstpointer a, gconstpointer b)
 GArray *tha_blame_list(const ThaBlocking *blocking, const ThaBlameSpec *spec, GError **error)
 {
     g_autoptr(ThaCharges) charges = tha_charges_new(blocking, spec->family, spec->by_thread);
-    g_autoptr(GArray) activities = tha_activity_divide(charges->spans, blocking->cancellable, error);
+    g_autoptr(GArray) activities = tha_spans_divide(charges->spans, blocking->cancellable, error);
     g_autoptr(ThaGroups) rows = THA_GROUPS_NEW(Row);
     g_autoptr(ThaGroups) pairs = THA_GROUPS_NEW(Pair);
     Listing listing = {blocking, spec, rows, pairs};

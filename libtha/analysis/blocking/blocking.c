@@ -27,25 +27,40 @@ static void open_accounts(ThaBlocking *blocking, const ThaBreakdown *breakdown)
     }
 }
 
+static void index_accounts(ThaBlocking *blocking)
+{
+    const GPtrArray *sites = tha_sync_log_get_sites(blocking->log);
+
+    for (guint i = 0; i < blocking->accounts->items->len; i++)
+        ((ThaAccount *)blocking->accounts->items->pdata[i])->index = i;
+    blocking->site_accounts = g_new(ThaAccount *, sites->len);
+    for (guint i = 0; i < sites->len; i++) {
+        const ThaWaitSite *site = sites->pdata[i];
+        struct ThaAccountKey key = get_key(blocking, site->thread, site->context, site->object, site->kind);
+
+        blocking->site_accounts[i] = tha_groups_find(blocking->accounts, &key);
+    }
+}
+
 static void count_seen(const ThaSyncWait *wait, ThaAccount *account, gpointer data)
 {
     const ThaBlocking *blocking = data;
     double wall = tha_range_overlap(blocking->profile->range, wait->start, wait->end);
 
     account->seen.count++;
-    account->seen.time += wall * wait->time / MAX(wait->end - wait->start, 1);
+    account->seen.time += wall * tha_sync_wait_get_share(wait);
     account->seen.wall += wall;
 }
 
-double *tha_blocking_measure_shares(const ThaBlocking *blocking, const ThaPath *path)
+double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *path)
 {
     const ThaTrace *trace = blocking->trace;
     ThaRange range = blocking->profile->range;
     double *shares = g_new0(double, trace->n_threads);
     g_autofree double *waited = g_new0(double, trace->n_threads);
 
-    for (guint i = 0; i < path->segments->len; i++) {
-        const ThaPathSegment *segment = &g_array_index(path->segments, ThaPathSegment, i);
+    for (guint i = 0; i < path->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(path, ThaPathSegment, i);
 
         shares[segment->thread->index] += tha_range_overlap(range, segment->start, segment->end);
     }
@@ -62,6 +77,13 @@ double *tha_blocking_measure_shares(const ThaBlocking *blocking, const ThaPath *
     return shares;
 }
 
+static void find_path(ThaBlocking *blocking)
+{
+    blocking->path =
+        tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, THA_PATH_FOLLOWS_HOLDERS);
+    blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
+}
+
 ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
                               GError **error)
 {
@@ -76,25 +98,24 @@ ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCan
     if (!blocking->log)
         return NULL;
     blocking->namer = tha_namer_new(trace, query);
-    blocking->path = tha_path_new_from_log(trace, blocking->log, NULL, FALSE);
     blocking->ends = g_new0(const ThaThread *, trace->n_processes);
     blocking->accounts = THA_GROUPS_NEW(ThaAccount);
     for (guint i = 0; i < blocking->profile->n_threads; i++)
         open_accounts(blocking, blocking->profile->threads[i]);
-    for (guint i = 0; i < blocking->accounts->items->len; i++)
-        ((ThaAccount *)blocking->accounts->items->pdata[i])->index = i;
+    index_accounts(blocking);
     tha_blocking_foreach_wait(blocking, count_seen, blocking);
-    blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
+    find_path(blocking);
     return g_steal_pointer(&blocking);
 }
 
 void tha_blocking_free(ThaBlocking *blocking)
 {
     g_clear_pointer(&blocking->accounts, tha_groups_free);
-    g_clear_pointer(&blocking->path, tha_path_free);
+    g_clear_pointer(&blocking->path, g_array_unref);
     g_clear_pointer(&blocking->log, tha_sync_log_free);
     g_clear_pointer(&blocking->namer, tha_namer_free);
     g_clear_pointer(&blocking->profile, tha_profile_unref);
+    g_free(blocking->site_accounts);
     g_free(blocking->ends);
     g_free(blocking->functions);
     g_free(blocking->path_shares);
@@ -139,10 +160,9 @@ void tha_blocking_look_past_timers(ThaBlocking *blocking)
     }
     if (!any)
         return;
-    tha_path_free(blocking->path);
+    g_array_unref(blocking->path);
     g_free(blocking->path_shares);
-    blocking->path = tha_path_new_from_log(blocking->trace, blocking->log, ends, FALSE);
-    blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
+    find_path(blocking);
 }
 
 void tha_blocking_foreach_wait(const ThaBlocking *blocking, ThaWaitFunc func, gpointer data)
@@ -155,8 +175,7 @@ void tha_blocking_foreach_wait(const ThaBlocking *blocking, ThaWaitFunc func, gp
 
         for (guint i = 0; i < waits->len; i++) {
             const ThaSyncWait *wait = &g_array_index(waits, ThaSyncWait, i);
-            struct ThaAccountKey key = get_key(blocking, thread, wait->context, wait->object, wait->kind);
-            ThaAccount *account = tha_groups_find(blocking->accounts, &key);
+            ThaAccount *account = blocking->site_accounts[wait->site->index];
 
             if (account && wait->end >= range.from && wait->start <= range.to)
                 func(wait, account, data);
@@ -164,10 +183,12 @@ void tha_blocking_foreach_wait(const ThaBlocking *blocking, ThaWaitFunc func, gp
     }
 }
 
-const ThaLock *tha_account_get_lock(const ThaAccount *account, const ThaBlocking *blocking)
+const ThaLock *tha_account_get_lock(ThaAccount *account, const ThaBlocking *blocking)
 {
-    return tha_namer_get_lock(blocking->namer, account->key.thread->process, account->key.object,
-                              account->key.kind);
+    if (!account->lock)
+        account->lock = tha_namer_get_lock(blocking->namer, account->key.thread->process, account->key.object,
+                                           account->key.kind);
+    return account->lock;
 }
 
 gboolean tha_account_is_thinned(const ThaAccount *account)

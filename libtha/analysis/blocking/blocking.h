@@ -25,6 +25,7 @@ typedef struct {
     ThaWaitSum total; /* exact, from the tallies */
     ThaWaitSum seen;  /* the part that has events */
     guint64 longest;
+    const ThaLock *lock; /* NULL until tha_account_get_lock names it */
 } ThaAccount;
 
 typedef struct {
@@ -36,9 +37,10 @@ typedef struct {
     ThaNamer *namer;
     ThaSyncLog *log;
     ThaGroups *accounts;
-    const ThaThread **ends; /* see tha_path_new_from_log */
-    ThaPath *path;
-    double *path_shares; /* see tha_blocking_measure_shares */
+    ThaAccount **site_accounts; /* for each ThaWaitSite, or NULL */
+    const ThaThread **ends;     /* see tha_path_find_segments */
+    GArray *path;               /* ThaPathSegments */
+    double *path_shares;        /* see tha_blocking_measure_shares */
 } ThaBlocking;
 
 ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
@@ -47,7 +49,7 @@ void tha_blocking_free(ThaBlocking *blocking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaBlocking, tha_blocking_free)
 
 /* For each thread: of the time that it was not seen to wait, the part that is on a path. Free it. */
-double *tha_blocking_measure_shares(const ThaBlocking *blocking, const ThaPath *path);
+double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *path);
 
 /* Where a path is just one thread's sleep, as in a benchmark that runs for a set time or a server, replaces it with
  * the path of the busiest thread that ran until the end. */
@@ -57,6 +59,6 @@ void tha_blocking_look_past_timers(ThaBlocking *blocking);
 typedef void (*ThaWaitFunc)(const ThaSyncWait *wait, ThaAccount *account, gpointer data);
 void tha_blocking_foreach_wait(const ThaBlocking *blocking, ThaWaitFunc func, gpointer data);
 
-const ThaLock *tha_account_get_lock(const ThaAccount *account, const ThaBlocking *blocking);
+const ThaLock *tha_account_get_lock(ThaAccount *account, const ThaBlocking *blocking);
 /* Whether some of its waits, in a flood, have no event. */
 gboolean tha_account_is_thinned(const ThaAccount *account);

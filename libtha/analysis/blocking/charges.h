@@ -18,12 +18,16 @@ typedef struct {
 } ThaWaiter;
 
 typedef struct {
+    const ThaThread *thread; /* NULL unless the cause is a thread */
+    guint32 context;         /* where it took the lock, or woke the waiter */
+    guint32 cause;
+} ThaCulprit;
+
+typedef struct {
     struct ThaChargeKey {
         ThaWaiter waiter;
-        const ThaLock *mutex;    /* if this is a condition wait's taking its mutex back */
-        const ThaThread *holder; /* NULL unless the cause is a thread */
-        guint32 context;         /* where the holder took the lock, or woke the waiter */
-        guint32 cause;
+        const ThaLock *mutex; /* if this is a condition wait's taking its mutex back */
+        ThaCulprit culprit;
     } key;
     double time;    /* that events show */
     double guessed; /* its share of the waits that they do not explain */
@@ -34,7 +38,7 @@ typedef struct {
 
 typedef struct {
     ThaGroups *charges;
-    GArray *spans; /* when each charge's holder kept the waiter waiting: ThaSpans, tagged with their ThaCharge */
+    ThaSpans *spans; /* when each charge's holder kept the waiter waiting, tagged with the ThaCharge */
 } ThaCharges;
 
 /* `family`, if not NULL, leaves out the waits for other locks. */

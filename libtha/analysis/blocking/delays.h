@@ -10,5 +10,13 @@ typedef struct {
     gboolean estimated;
 } ThaDelay;
 
-/* ThaDelays by lock, or by family of locks. */
-ThaGroups *tha_delays_measure(const ThaBlocking *blocking, gboolean by_family);
+typedef enum {
+    /* For each lock, the part of its wait: see tha_sync_get_wait_time. */
+    THA_DELAYS_IN_WAITS,
+    /* For each family of locks, all the time that it cost: also CPU time in the calls, and for a mutex, the time
+     * that condition waits took to get it back. */
+    THA_DELAYS_IN_CALLS,
+} ThaDelayKind;
+
+/* ThaDelays, by lock. */
+ThaGroups *tha_delays_measure(const ThaBlocking *blocking, ThaDelayKind kind);

@@ -1,6 +1,6 @@
 #include "analysis/blocking/handovers.h"
 
-#include "analysis/groups.h"
+#include "analysis/time-search.h"
 
 /* A signaller that unlocks the mutex this soon has made one hand-over, not two. */
 #define PROMPT_UNLOCK 100000
@@ -18,81 +18,49 @@ gboolean tha_handover_find_creation(const ThaThread *thread, ThaHandover *handov
         .kind = THA_HANDOVER_CREATE,
         .from = thread->creator,
         .to = thread,
-        .from_context = thread->creator_context,
         .from_time = thread->start,
         .to_time = thread->start,
     };
     return thread->creator != NULL && thread->creator != thread;
 }
 
-static gboolean come_from(ThaHandover *handover, ThaHandoverKind kind, const ThaSyncSignal *signal)
+static gboolean come_from(ThaHandover *handover, ThaHandoverKind kind, const ThaThread *from, guint64 time)
 {
-    if (!signal || signal->thread == handover->to)
-        return FALSE;
     handover->kind = kind;
-    handover->from = signal->thread;
-    handover->from_context = signal->context;
-    handover->from_time = MIN(signal->time, handover->to_time);
-    return TRUE;
+    handover->from = from;
+    handover->from_time = MIN(time, handover->to_time);
+    return from != handover->to;
 }
 
-static const ThaSyncSignal *find_release(const ThaSyncLog *log, const ThaThread *thread, guint64 address,
-                                         guint64 from, guint64 to)
+gboolean tha_handover_find(const ThaSyncWait *wait, ThaHandover *handover)
 {
-    return tha_sync_signals_find_last(tha_sync_log_get_signals(log, thread->process, THA_SYNC_RELEASES, address),
-                                      from, to, thread);
-}
+    const ThaWaitSite *site = wait->site;
+    const ThaThread *ender = tha_sync_wait_get_ender(wait);
 
-static gboolean find_wake(const ThaSyncLog *log, const ThaSyncWait *wait, ThaHandover *handover)
-{
-    const ThaSyncSignal *wake = tha_sync_log_find_wake(log, handover->to, wait);
-
-    if (wake && wait->kind == THA_TALLY_CONDITION) {
-        guint64 woken = CLAMP(wake->time, wait->start, wait->end);
-        const ThaSyncSignal *release = find_release(log, handover->to, wait->mutex, woken, wait->end);
-
-        if (release && (release->thread != wake->thread || release->time - woken > PROMPT_UNLOCK)) {
-            handover->object = release->object;
-            handover->waited = wait->end - woken;
-            return come_from(handover, THA_HANDOVER_RELEASE, release);
-        }
-    }
-    return come_from(handover, THA_HANDOVER_WAKE, wake);
-}
-
-static gboolean find_join(const ThaSyncLog *log, const ThaSyncWait *wait, ThaHandover *handover)
-{
-    const ThaThread *joined = tha_sync_log_find_joined(log, handover->to, wait);
-    guint64 end = joined ? MAX(joined->end, joined->clocked) : 0;
-
-    return end > wait->start &&
-           come_from(handover, THA_HANDOVER_JOIN, &(ThaSyncSignal){.time = end, .thread = joined});
-}
-
-gboolean tha_handover_find(const ThaSyncLog *log, const ThaThread *thread, const ThaSyncWait *wait,
-                           ThaHandover *handover)
-{
+    if (!ender || site->failed || site->open)
+        return FALSE;
     *handover = (ThaHandover){
-        .object = wait->object,
-        .to = thread,
-        .to_context = wait->context,
+        .object = site->object,
+        .to = site->thread,
         .to_time = wait->end,
         .waited = wait->end - wait->start,
     };
-    if (wait->failed || wait->open)
-        return FALSE;
-    if (wait->kind == THA_TALLY_JOIN)
-        return find_join(log, wait, handover);
-    if (!tha_sync_is_lock_wait(wait->kind))
-        return find_wake(log, wait, handover);
-    return come_from(
-        handover, THA_HANDOVER_RELEASE,
-        find_release(log, thread, wait->address, wait->start - MIN(wait->start, THA_SYNC_LEAD), wait->end));
-}
+    if (site->kind == THA_TALLY_JOIN) {
+        guint64 end = MAX(ender->end, ender->clocked);
 
-static int compare_arrivals(gconstpointer a, gconstpointer b)
-{
-    return THA_COMPARE(((const ThaHandover *)a)->to_time, ((const ThaHandover *)b)->to_time);
+        return end > wait->start && come_from(handover, THA_HANDOVER_JOIN, ender, end);
+    }
+    if (tha_sync_is_lock_wait(site->kind))
+        return come_from(handover, THA_HANDOVER_RELEASE, ender, wait->ender->time);
+
+    const ThaSyncSignal *release = tha_sync_wait_find_mutex_release(wait);
+    guint64 woken = CLAMP(wait->ender->time, wait->start, wait->end);
+
+    if (!release || (release->site->thread == ender && release->time - woken <= PROMPT_UNLOCK))
+        return come_from(handover, THA_HANDOVER_WAKE, ender, wait->ender->time);
+    handover->object = release->site->object;
+    handover->waited = wait->end - woken;
+    return come_from(handover, THA_HANDOVER_RELEASE, release->site->thread, release->time);
 }
 
 GArray *tha_handovers_list(const ThaTrace *trace, GCancellable *cancellable, GError **error)
@@ -112,9 +80,9 @@ GArray *tha_handovers_list(const ThaTrace *trace, GCancellable *cancellable, GEr
         if (tha_handover_find_creation(thread, &handover))
             g_array_append_val(handovers, handover);
         for (guint i = 0; i < waits->len; i++)
-            if (tha_handover_find(log, thread, &g_array_index(waits, ThaSyncWait, i), &handover))
+            if (tha_handover_find(&g_array_index(waits, ThaSyncWait, i), &handover))
                 g_array_append_val(handovers, handover);
     }
-    g_array_sort(handovers, compare_arrivals);
+    tha_time_sort(handovers, offsetof(ThaHandover, to_time));
     return handovers;
 }

@@ -15,8 +15,6 @@ typedef struct {
     guint32 object; /* of the threads' process; 0 for CREATE and JOIN */
     const ThaThread *from;
     const ThaThread *to;
-    guint32 from_context;
-    guint32 to_context;
     guint64 from_time;
     guint64 to_time; /* not before from_time */
     guint64 waited;  /* how long `to` had waited for the object by then */
@@ -28,8 +26,7 @@ const char *tha_handover_kind_get_name(ThaHandoverKind kind);
 /* Every ThaHandover that the events show, by to_time. Of a flood of short waits they show only some. */
 GArray *tha_handovers_list(const ThaTrace *trace, GCancellable *cancellable, GError **error);
 
-/* The hand-over that ended one of a thread's waits. FALSE if no other thread is known to have ended it. */
-gboolean tha_handover_find(const ThaSyncLog *log, const ThaThread *thread, const ThaSyncWait *wait,
-                           ThaHandover *handover);
+/* The hand-over that ended a wait. FALSE if no other thread is known to have ended it. */
+gboolean tha_handover_find(const ThaSyncWait *wait, ThaHandover *handover);
 /* The one that started a thread. FALSE if its creator was not seen. */
 gboolean tha_handover_find_creation(const ThaThread *thread, ThaHandover *handover);

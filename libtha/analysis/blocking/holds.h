@@ -1,5 +1,6 @@
-/* Who held one lock when, and the division of waits among them. The time from one release up to the next is the
- * next releaser's; where readers' holds overlap, they share it equally. */
+/* Who held one lock when, and the division of waits among them. A wait goes to the holds that it met, in proportion
+ * to their length within it, so the moments between holds are nobody's in particular. Where readers' holds overlap,
+ * they share that time equally. */
 #pragma once
 
 #include "analysis/blocking/sync-log.h"
@@ -10,15 +11,17 @@ typedef struct ThaHolds ThaHolds;
 ThaHolds *tha_holds_new(const GArray *releases, gboolean shared);
 void tha_holds_free(ThaHolds *holds);
 
-typedef struct {
-    guint64 start;
-    guint64 end;
-    double weight; /* what each nanosecond of it counts for */
-} ThaClaim;
-
-/* A hold is to blame for `time`, of claims that met it from `start` to `end`. */
-typedef void (*ThaHoldFunc)(const ThaSyncSignal *release, guint64 start, guint64 end, double time, gpointer data);
-
-/* Divides ThaClaims that end by the last release. The time that it takes does not depend on how many of them each
+/* Waits for one lock that are divided together. The time that this takes does not depend on how many of them each
  * hold meets, so a queue of n threads costs n log n. */
-void tha_holds_divide(const ThaHolds *holds, const GArray *claims, ThaHoldFunc func, gpointer data);
+typedef struct ThaQueue ThaQueue;
+
+ThaQueue *tha_queue_new(const ThaHolds *holds);
+void tha_queue_free(ThaQueue *queue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaQueue, tha_queue_free)
+
+/* Adds `time` that is to go to the holds within `span`. FALSE, with nothing added, if there are none. */
+gboolean tha_queue_add(ThaQueue *queue, ThaRange span, double time);
+
+/* A hold is to blame for `time`, of waits that met it within `span`. */
+typedef void (*ThaHoldFunc)(const ThaSignalSite *release, ThaRange span, double time, gpointer data);
+void tha_queue_divide(ThaQueue *queue, ThaHoldFunc func, gpointer data);

@@ -5,18 +5,25 @@
 
 /* A wait with an event stands for those without one if it is at most this many times their mean. */
 #define LIKE_UNSEEN 10
+/* Percentiles are right to one part in a thousand. */
+#define BIN_BITS 11
 
 typedef struct {
     const ThaLock *key;
     ThaLockTotals totals;
-    GArray *samples;
+    GPtrArray *bins; /* or NULL if nobody waited */
     double main_use;
 } Lock;
 
+/* The waits for a lock whose lengths agree in their leading bits. */
 typedef struct {
-    double time;
-    double weight;
-} Sample;
+    struct BinKey {
+        const Lock *lock;
+        guint64 leading;
+    } key;
+    guint64 longest;
+    double count;
+} Bin;
 
 typedef struct {
     struct UseKey {
@@ -30,6 +37,7 @@ typedef struct {
     const ThaBlocking *blocking;
     ThaGroups *locks;
     ThaGroups *uses;
+    ThaGroups *bins;
     Lock **of_account; /* NULL for one that is left out */
     guint *stand_ins;  /* for each account */
 } Listing;
@@ -105,7 +113,7 @@ static void add_holds(Listing *listing, const ThaBreakdown *breakdown)
     }
 }
 
-static Lock *add_account(Listing *listing, const ThaAccount *account)
+static Lock *add_account(Listing *listing, ThaAccount *account)
 {
     if (account->key.kind == THA_TALLY_JOIN || !listing->blocking->functions[account->key.function->index])
         return NULL;
@@ -120,10 +128,11 @@ static Lock *add_account(Listing *listing, const ThaAccount *account)
     }
     totals->contended += account->total.count;
     totals->wait += account->total.time;
+    totals->spin += MAX(account->total.wall - account->total.time, 0);
     totals->max_wait = MAX(totals->max_wait, MIN(account->longest, account->total.time));
     totals->thinned |= tha_account_is_thinned(account);
-    if (!lock->samples)
-        lock->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    if (!lock->bins)
+        lock->bins = g_ptr_array_new();
     return lock;
 }
 
@@ -139,55 +148,65 @@ static void count_stand_in(const ThaSyncWait *wait, ThaAccount *account, gpointe
     ((Listing *)listing)->stand_ins[account->index] += is_stand_in(wait, account);
 }
 
-static void sample_wait(const ThaSyncWait *wait, ThaAccount *account, gpointer data)
+static void add_to_bin(const Listing *listing, const Lock *lock, guint64 time, double count)
+{
+    guint dropped = tha_excess(g_bit_storage(time), BIN_BITS);
+    Bin *bin = tha_groups_get(listing->bins, &(struct BinKey){lock, time >> dropped << dropped});
+
+    if (bin->count == 0)
+        g_ptr_array_add(lock->bins, bin);
+    bin->count += count;
+    bin->longest = MAX(bin->longest, time);
+}
+
+static void bin_wait(const ThaSyncWait *wait, ThaAccount *account, gpointer data)
 {
     Listing *listing = data;
     Lock *lock = listing->of_account[account->index];
-    Sample sample = {MIN(wait->time, tha_range_overlap(listing->blocking->profile->range, wait->start, wait->end)),
-                     1};
+    guint64 time = MIN(tha_excess(wait->end - wait->start, wait->busy),
+                       tha_range_overlap(listing->blocking->profile->range, wait->start, wait->end));
+    double count = 1;
 
     if (!lock)
         return;
     if (is_stand_in(wait, account))
-        sample.weight += (account->total.count - account->seen.count) / listing->stand_ins[account->index];
-    g_array_append_val(lock->samples, sample);
-    lock->totals.max_wait = MAX(lock->totals.max_wait, MIN(sample.time, account->total.time));
+        count += (account->total.count - account->seen.count) / listing->stand_ins[account->index];
+    add_to_bin(listing, lock, time, count);
+    lock->totals.max_wait = MAX(lock->totals.max_wait, MIN(time, account->total.time));
     tha_example_offer(&lock->totals.longest, account->key.thread, wait->start, wait->end);
 }
 
-static void sample_unseen(const Listing *listing, const ThaAccount *account)
+/* Waits with no event and no stand-in all count as their mean. */
+static void bin_unseen(const Listing *listing, const ThaAccount *account)
 {
-    Lock *lock = listing->of_account[account->index];
+    const Lock *lock = listing->of_account[account->index];
+    double unseen = account->total.count - account->seen.count;
 
-    if (lock && tha_account_is_thinned(account) && listing->stand_ins[account->index] == 0) {
-        double unseen = account->total.count - account->seen.count;
-        Sample mean = {MAX(account->total.time - account->seen.time, 0) / unseen, unseen};
-
-        g_array_append_val(lock->samples, mean);
-    }
+    if (lock && tha_account_is_thinned(account) && listing->stand_ins[account->index] == 0)
+        add_to_bin(listing, lock, MAX(account->total.time - account->seen.time, 0) / unseen, unseen);
 }
 
-static int compare_samples(gconstpointer a, gconstpointer b)
+static int compare_bins(gconstpointer a, gconstpointer b)
 {
-    return THA_COMPARE(((const Sample *)a)->time, ((const Sample *)b)->time);
+    return THA_COMPARE((*(Bin *const *)a)->longest, (*(Bin *const *)b)->longest);
 }
 
-static void find_percentiles(ThaLockTotals *totals, GArray *samples)
+static void find_percentiles(ThaLockTotals *totals, GPtrArray *bins)
 {
     static const double ranks[THA_LOCK_PERCENTILES] = {0.5, 0.9, 0.99};
     double whole = 0;
     double below = 0;
     guint next = 0;
 
-    g_array_sort(samples, compare_samples);
-    for (guint i = 0; i < samples->len; i++)
-        whole += g_array_index(samples, Sample, i).weight;
-    for (guint i = 0; i < samples->len; i++) {
-        const Sample *sample = &g_array_index(samples, Sample, i);
+    g_ptr_array_sort(bins, compare_bins);
+    for (guint i = 0; i < bins->len; i++)
+        whole += ((const Bin *)bins->pdata[i])->count;
+    for (guint i = 0; i < bins->len; i++) {
+        const Bin *bin = bins->pdata[i];
 
-        below += sample->weight;
+        below += bin->count;
         while (next < THA_LOCK_PERCENTILES && below >= ranks[next] * whole)
-            totals->percentiles[next++] = MIN(sample->time, totals->max_wait);
+            totals->percentiles[next++] = MIN(bin->longest, totals->max_wait);
     }
 }
 
@@ -205,10 +224,11 @@ GArray *tha_locks_list(const ThaBlocking *blocking)
     const GPtrArray *accounts = blocking->accounts->items;
     g_autoptr(ThaGroups) locks = THA_GROUPS_NEW(Lock);
     g_autoptr(ThaGroups) uses = THA_GROUPS_NEW(Use);
-    g_autoptr(ThaGroups) delays = tha_delays_measure(blocking, FALSE);
+    g_autoptr(ThaGroups) bins = THA_GROUPS_NEW(Bin);
+    g_autoptr(ThaGroups) delays = tha_delays_measure(blocking, THA_DELAYS_IN_WAITS);
     g_autofree Lock **of_account = g_new(Lock *, accounts->len);
     g_autofree guint *stand_ins = g_new0(guint, accounts->len);
-    Listing listing = {blocking, locks, uses, of_account, stand_ins};
+    Listing listing = {blocking, locks, uses, bins, of_account, stand_ins};
     GArray *list = g_array_new(FALSE, FALSE, sizeof(ThaLockTotals));
 
     for (guint i = 0; i < blocking->profile->n_threads; i++)
@@ -216,18 +236,18 @@ GArray *tha_locks_list(const ThaBlocking *blocking)
     for (guint i = 0; i < accounts->len; i++)
         of_account[i] = add_account(&listing, accounts->pdata[i]);
     tha_blocking_foreach_wait(blocking, count_stand_in, &listing);
-    tha_blocking_foreach_wait(blocking, sample_wait, &listing);
+    tha_blocking_foreach_wait(blocking, bin_wait, &listing);
     for (guint i = 0; i < accounts->len; i++)
-        sample_unseen(&listing, accounts->pdata[i]);
+        bin_unseen(&listing, accounts->pdata[i]);
     for (guint i = 0; i < locks->items->len; i++) {
         Lock *lock = locks->items->pdata[i];
         const ThaDelay *delay = tha_groups_find(delays, &lock->key);
-        g_autoptr(GArray) samples = lock->samples;
+        g_autoptr(GPtrArray) own_bins = lock->bins;
 
-        if (samples)
-            find_percentiles(&lock->totals, samples);
+        if (own_bins)
+            find_percentiles(&lock->totals, own_bins);
         if (delay) {
-            lock->totals.on_path = delay->time;
+            lock->totals.on_path = MIN(delay->time, lock->totals.wait);
             lock->totals.on_path_estimated = delay->estimated;
         }
         g_array_append_val(list, lock->totals);

@@ -25,11 +25,12 @@ typedef struct {
     guint64 acquisitions; /* of what cannot be held: the waits */
     guint64 contended;
     guint64 wait;
+    guint64 spin; /* CPU time in the calls that waited, which `wait` leaves out */
     guint64 max_wait;
     guint64 percentiles[THA_LOCK_PERCENTILES]; /* of the contended waits */
     guint64 hold;
     guint64 max_hold;
-    guint64 on_path;              /* see analysis/blocking/delays.h */
+    guint64 on_path;              /* the part of `wait` that held up the critical path */
     const ThaFunction *main_user; /* that held it, or else waited for it, the longest */
     ThaExample longest;           /* wait */
     gboolean thinned;             /* the percentiles are estimates */

@@ -25,7 +25,7 @@ static ThaPathTime *get_time(const Measure *measure, const ThaThread *thread, co
 
 /* Events give a stretch's ends exactly. The profile blurs them by a slice, but is whole where events are thinned.
  */
-static gboolean suits_profile(const ThaSpan *span, ThaRange range)
+static gboolean suits_profile(const ThaPathSegment *span, ThaRange range)
 {
     const ThaThread *thread = span->thread;
     guint64 length = span->end - span->start;
@@ -35,7 +35,7 @@ static gboolean suits_profile(const ThaSpan *span, ThaRange range)
             (thread->process->flags & THA_PROCESS_COARSENED));
 }
 
-static gboolean add_from_profile(const Measure *measure, const ThaSpan *span, GError **error)
+static gboolean add_from_profile(const Measure *measure, const ThaPathSegment *span, GError **error)
 {
     const ThaBlocking *blocking = measure->blocking;
     const ThaThread *thread = span->thread;
@@ -98,23 +98,23 @@ ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, g
     g_autoptr(ThaGroups) times = THA_GROUPS_NEW(ThaPathTime);
     g_autofree ThaExample *longest = g_new0(ThaExample, blocking->trace->n_threads);
     g_autofree guint *last_seen = g_new0(guint, blocking->trace->n_functions);
-    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(ThaSpan));
+    g_autoptr(ThaSpans) spans = tha_spans_new(blocking->trace);
     Measure measure = {blocking, merge_threads, times, longest, last_seen};
 
-    for (guint i = 0; i < blocking->path->segments->len; i++) {
-        const ThaPathSegment *segment = &g_array_index(blocking->path->segments, ThaPathSegment, i);
-        ThaSpan span = {segment->thread, MAX(segment->start, range.from), MIN(segment->end, range.to), NULL, 1};
+    for (guint i = 0; i < blocking->path->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(blocking->path, ThaPathSegment, i);
+        ThaPathSegment span = {segment->thread, MAX(segment->start, range.from), MIN(segment->end, range.to)};
 
         if (span.start >= span.end || !tha_profile_get_thread(blocking->profile, span.thread))
             continue;
         tha_example_offer(&longest[span.thread->index], span.thread, span.start, span.end);
         if (!suits_profile(&span, range))
-            g_array_append_val(spans, span);
+            tha_spans_add(spans, span.thread, (ThaRange){span.start, span.end}, NULL, 1);
         else if (!add_from_profile(&measure, &span, error))
             return NULL;
     }
 
-    g_autoptr(GArray) activities = tha_activity_divide(spans, blocking->cancellable, error);
+    g_autoptr(GArray) activities = tha_spans_divide(spans, blocking->cancellable, error);
 
     if (!activities)
         return NULL;

@@ -1,5 +1,7 @@
 #include "analysis/blocking/path.h"
 
+#include <string.h>
+
 #include "analysis/namer.h"
 
 /* See is_farewell. */
@@ -8,12 +10,12 @@
 /* A walk back in time. Each wait and each creation is used once, so it ends whatever the trace says. */
 typedef struct {
     const ThaSyncLog *log;
-    gboolean stays_at_locks;
+    ThaPathRule rule;
     guint *waits_left; /* by thread number */
     guint8 *created;
     guint *team_starts; /* by thread number: 1 + the first wait of the run of joins last looked at */
-    GArray *segments;   /* both latest first */
-    GArray *handovers;
+    GArray *segments;   /* latest first */
+    GArray *handovers;  /* likewise, or NULL if they are not wanted */
     const ThaThread *thread;
     guint64 time;
 } Walk;
@@ -23,7 +25,7 @@ static const ThaSyncWait *get_open_wait(const ThaSyncLog *log, const ThaThread *
     const GArray *waits = tha_sync_log_get_waits(log, thread);
     const ThaSyncWait *last = waits->len > 0 ? &g_array_index(waits, ThaSyncWait, waits->len - 1) : NULL;
 
-    return last && last->open ? last : NULL;
+    return last && last->site->open ? last : NULL;
 }
 
 /* Whom a thread still waited for at the end, or NULL. */
@@ -33,11 +35,11 @@ static const ThaThread *find_blocker(const ThaSyncLog *log, const ThaThread *thr
 
     if (!wait)
         return NULL;
-    if (wait->kind == THA_TALLY_JOIN)
-        return tha_sync_log_find_joined(log, thread, wait);
+    if (wait->site->kind == THA_TALLY_JOIN)
+        return tha_sync_wait_get_ender(wait);
 
-    const GArray *releases = tha_sync_log_get_signals(log, thread->process, THA_SYNC_RELEASES, wait->address);
-    const ThaSyncSignal *last = releases ? &g_array_index(releases, ThaSyncSignal, releases->len - 1) : NULL;
+    const GArray *signals = wait->site->signals;
+    const ThaSignalSite *last = signals ? g_array_index(signals, ThaSyncSignal, signals->len - 1).site : NULL;
 
     return last && last->open ? last->thread : NULL;
 }
@@ -78,8 +80,8 @@ static guint64 find_team_join_start(Walk *walk, guint index, const ThaThread *jo
     const ThaFunction *role = get_role(joined);
 
     if (*known == 0 || *known - 1 > index) {
-        for (; index > 0 && waits[index - 1].kind == THA_TALLY_JOIN; index--) {
-            const ThaThread *earlier = tha_sync_log_find_joined(walk->log, walk->thread, &waits[index - 1]);
+        for (; index > 0 && waits[index - 1].site->kind == THA_TALLY_JOIN; index--) {
+            const ThaThread *earlier = tha_sync_wait_get_ender(&waits[index - 1]);
 
             if (!earlier || get_role(earlier) != role || waits[index - 1].end < joined->start)
                 break;
@@ -104,8 +106,8 @@ static gboolean is_farewell(Walk *walk, guint index, const ThaHandover *handover
 
     if (joining >= BRIEF_JOIN * (joined->end - joined->start))
         return FALSE;
-    return !last || last->end + 2 * joining < handover->from_time ||
-           !tha_handover_find(walk->log, joined, last, &woken) || get_role(woken.from) == get_role(joined);
+    return !last || last->end + 2 * joining < handover->from_time || !tha_handover_find(last, &woken) ||
+           get_role(woken.from) == get_role(joined);
 }
 
 static gboolean find_previous_handover(Walk *walk, ThaHandover *handover)
@@ -117,9 +119,10 @@ static gboolean find_previous_handover(Walk *walk, ThaHandover *handover)
     while (*left > 0) {
         const ThaSyncWait *wait = &g_array_index(waits, ThaSyncWait, --*left);
 
-        if (wait->end > walk->time || (walk->stays_at_locks && tha_sync_is_lock_wait(wait->kind)))
+        if (wait->end > walk->time ||
+            (walk->rule == THA_PATH_STAYS_WITH_WAITERS && tha_sync_is_lock_wait(wait->site->kind)))
             continue;
-        if (tha_handover_find(walk->log, thread, wait, handover) && !is_farewell(walk, *left, handover))
+        if (tha_handover_find(wait, handover) && !is_farewell(walk, *left, handover))
             return TRUE;
     }
     if (walk->created[thread->number])
@@ -140,57 +143,75 @@ static void go_back(Walk *walk, guint64 time, const ThaThread *thread)
     walk->thread = thread;
 }
 
-static void append_reversed(GArray *to, GArray *from)
-{
-    for (gsize i = from->len; i-- > 0;)
-        g_array_append_vals(to, from->data + i * g_array_get_element_size(from), 1);
-}
-
-static void add_process(ThaPath *path, const ThaSyncLog *log, const ThaThread *last, gboolean stays_at_locks)
+static void walk_process(Walk walk, const ThaThread *last)
 {
     const ThaProcess *process = last->process;
     g_autofree guint *team_starts = g_new0(guint, process->n_threads);
     g_autofree guint *waits_left = g_new(guint, process->n_threads);
     g_autofree guint8 *created = g_new0(guint8, process->n_threads);
-    g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(ThaPathSegment));
-    g_autoptr(GArray) handovers = g_array_new(FALSE, FALSE, sizeof(ThaHandover));
-    Walk walk = {log,       stays_at_locks, waits_left,
-                 created,   team_starts,    segments,
-                 handovers, last,           MAX(last->end, last->clocked)};
     ThaHandover handover;
 
+    walk.team_starts = team_starts;
+    walk.waits_left = waits_left;
+    walk.created = created;
+    walk.thread = last;
+    walk.time = MAX(last->end, last->clocked);
     for (guint i = 0; i < process->n_threads; i++)
-        waits_left[i] = tha_sync_log_get_waits(log, process->threads[i])->len;
+        waits_left[i] = tha_sync_log_get_waits(walk.log, process->threads[i])->len;
     while (find_previous_handover(&walk, &handover)) {
-        g_array_append_val(handovers, handover);
+        if (walk.handovers)
+            g_array_append_val(walk.handovers, handover);
         go_back(&walk, handover.from_time, handover.from);
     }
     /* A thread whose creator was not seen is taken for the main thread's. */
     go_back(&walk, walk.thread->start, process->threads[0]);
     go_back(&walk, walk.thread->start, NULL);
-    append_reversed(path->segments, segments);
-    append_reversed(path->handovers, handovers);
 }
 
-ThaPath *tha_path_new_from_log(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,
-                               gboolean stays_at_locks)
+static void reverse(GArray *array)
 {
-    ThaPath *path = g_new(ThaPath, 1);
+    gsize size = g_array_get_element_size(array);
+    g_autofree char *spare = g_malloc(size);
 
-    path->segments = g_array_new(FALSE, FALSE, sizeof(ThaPathSegment));
-    path->handovers = g_array_new(FALSE, FALSE, sizeof(ThaHandover));
-    for (guint i = 0; i < trace->n_processes; i++)
+    for (gsize i = 0; i < array->len / 2; i++) {
+        char *early = array->data + i * size;
+        char *late = array->data + (array->len - 1 - i) * size;
+
+        memcpy(spare, early, size);
+        memcpy(early, late, size);
+        memcpy(late, spare, size);
+    }
+}
+
+static GArray *walk_processes(Walk walk, const ThaTrace *trace, const ThaThread *const *ends)
+{
+    walk.segments = g_array_new(FALSE, FALSE, sizeof(ThaPathSegment));
+    for (guint i = trace->n_processes; i-- > 0;)
         if (trace->processes[i]->n_threads > 0)
-            add_process(path, log, ends && ends[i] ? ends[i] : find_last_thread(log, trace->processes[i]),
-                        stays_at_locks);
-    return path;
+            walk_process(walk, ends && ends[i] ? ends[i] : find_last_thread(walk.log, trace->processes[i]));
+    reverse(walk.segments);
+    return walk.segments;
+}
+
+GArray *tha_path_find_segments(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,
+                               ThaPathRule rule)
+{
+    return walk_processes((Walk){.log = log, .rule = rule}, trace, ends);
 }
 
 ThaPath *tha_path_new(const ThaTrace *trace, GCancellable *cancellable, GError **error)
 {
     g_autoptr(ThaSyncLog) log = tha_sync_log_new(trace, cancellable, error);
 
-    return log ? tha_path_new_from_log(trace, log, NULL, FALSE) : NULL;
+    if (!log)
+        return NULL;
+
+    ThaPath *path = g_new(ThaPath, 1);
+
+    path->handovers = g_array_new(FALSE, FALSE, sizeof(ThaHandover));
+    path->segments = walk_processes((Walk){.log = log, .handovers = path->handovers}, trace, NULL);
+    reverse(path->handovers);
+    return path;
 }
 
 void tha_path_free(ThaPath *path)

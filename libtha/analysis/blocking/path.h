@@ -17,9 +17,15 @@ typedef struct {
 } ThaPath;
 
 ThaPath *tha_path_new(const ThaTrace *trace, GCancellable *cancellable, GError **error);
-/* `ends`, unless NULL, has for each process the thread that its path is to end in, or NULL for the usual one. With
- * `stays_at_locks`, the path stays with a thread that waits for a lock. */
-ThaPath *tha_path_new_from_log(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,
-                               gboolean stays_at_locks);
 void tha_path_free(ThaPath *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaPath, tha_path_free)
+
+typedef enum {
+    THA_PATH_FOLLOWS_HOLDERS,
+    THA_PATH_STAYS_WITH_WAITERS, /* at locks */
+} ThaPathRule;
+
+/* Only the ThaPathSegments. `ends` has for each process the thread that its path is to end in, or NULL for the
+ * usual one. */
+GArray *tha_path_find_segments(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,
+                               ThaPathRule rule);

@@ -59,7 +59,7 @@ static gboolean is_used_as_lock(const ThaBlocking *blocking, const ThaLock *lock
                 g_hash_table_add(takers, thread);
     }
     for (guint i = 0; posts && i < posts->len; i++)
-        if (!g_hash_table_contains(takers, g_array_index(posts, ThaSyncSignal, i).thread))
+        if (!g_hash_table_contains(takers, g_array_index(posts, ThaSyncSignal, i).site->thread))
             return FALSE;
     return posts != NULL;
 }
@@ -84,7 +84,7 @@ static gboolean is_in_deadlock(const GArray *findings, const ThaBlocking *blocki
 
 static void add_locks(GArray *findings, const ThaBlocking *blocking)
 {
-    g_autoptr(ThaGroups) delays = tha_delays_measure(blocking, TRUE);
+    g_autoptr(ThaGroups) delays = tha_delays_measure(blocking, THA_DELAYS_IN_CALLS);
 
     for (guint i = 0; i < delays->items->len; i++) {
         const ThaDelay *delay = delays->items->pdata[i];

@@ -54,18 +54,20 @@ static void add_arrivals(const Search *search, const ThaThread *thread, gboolean
         const ThaSyncWait *wait = &g_array_index(waits, ThaSyncWait, i);
 
         idle += wait->held_up;
-        if (wait->kind != THA_TALLY_BARRIER) {
+        if (wait->site->kind != THA_TALLY_BARRIER) {
             idle += wait->end - wait->start;
             continue;
         }
 
-        const ThaSyncSignal *wake = tha_sync_log_find_wake(blocking->log, thread, wait);
+        const ThaSyncSignal *wake = wait->ender;
+        ThaAccount *account = blocking->site_accounts[wait->site->index];
 
-        if (wake && wake->time >= blocking->profile->range.from && wake->time <= blocking->profile->range.to &&
-            !g_hash_table_contains(search->flooded, tha_process_get_object(thread->process, wait->object))) {
+        if (wake && account && wake->time >= blocking->profile->range.from &&
+            wake->time <= blocking->profile->range.to &&
+            !g_hash_table_contains(search->flooded, tha_process_get_object(thread->process, account->key.object))) {
             Round *round = tha_groups_get(search->rounds, &wake);
 
-            round->barrier = tha_namer_get_lock(blocking->namer, thread->process, wait->object, wait->kind);
+            round->barrier = tha_account_get_lock(account, blocking);
             round->last_start = MAX(round->last_start, thread->start);
             if (!first_pass)
                 add_work(round, thread, MAX(0, (double)wait->start - MAX(start, round->last_start) - idle),
@@ -92,7 +94,7 @@ static void add_flooded_accounts(const Search *search)
                              (gpointer)tha_process_get_object(account->key.thread->process, account->key.object));
     }
     for (guint i = 0; i < accounts->len; i++) {
-        const ThaAccount *account = accounts->pdata[i];
+        ThaAccount *account = accounts->pdata[i];
         const ThaThread *thread = account->key.thread;
         const ThaObject *object = tha_process_get_object(thread->process, account->key.object);
 
@@ -132,8 +134,8 @@ static guint8 *find_threads_on_path(const ThaBlocking *blocking)
 {
     guint8 *on_path = g_new0(guint8, blocking->trace->n_threads);
 
-    for (guint i = 0; i < blocking->path->segments->len; i++)
-        on_path[g_array_index(blocking->path->segments, ThaPathSegment, i).thread->index] = TRUE;
+    for (guint i = 0; i < blocking->path->len; i++)
+        on_path[g_array_index(blocking->path, ThaPathSegment, i).thread->index] = TRUE;
     return on_path;
 }
 

@@ -91,8 +91,8 @@ static const ThaThread *find_lone_worker(const ThaBlocking *blocking, const ThaP
     guint most = 0;
     double runnable = 0;
 
-    for (guint i = 0; i < blocking->path->segments->len; i++) {
-        const ThaPathSegment *segment = &g_array_index(blocking->path->segments, ThaPathSegment, i);
+    for (guint i = 0; i < blocking->path->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(blocking->path, ThaPathSegment, i);
         guint number = segment->thread->number;
 
         if (segment->thread->process != process)

@@ -154,7 +154,7 @@ static gboolean collect_locks(Matcher *matcher, ThaRun run, const ThaProfile *pr
         g_hash_table_insert(places, (gpointer)totals->lock, GUINT_TO_POINTER(first + i));
     }
     for (guint i = 0; i < blocking->accounts->items->len; i++) {
-        const ThaAccount *account = blocking->accounts->items->pdata[i];
+        ThaAccount *account = blocking->accounts->items->pdata[i];
         gpointer place = NULL;
         if (g_hash_table_lookup_extended(places, tha_account_get_lock(account, blocking), NULL, &place)) {
             ThaCosts *waits = &g_array_index(matcher->candidates, Candidate, GPOINTER_TO_UINT(place)).part.own;

@@ -1,6 +1,9 @@
 /* `tha locks`: a row for each lock. */
 #include "report/blocking/blocking.h"
 
+/* Nanoseconds; every wait has a little. */
+#define NOTABLE_SPIN 10000000
+
 enum {
     LOCK,
     KIND,
@@ -15,7 +18,8 @@ enum {
     P90,
     P99,
     MAX_HOLD,
-    USER
+    USER,
+    SPIN
 };
 
 static const ThaColumn columns[] = {
@@ -33,13 +37,15 @@ static const ThaColumn columns[] = {
     [MAX_WAIT] = {"max_wait", "Longest", THA_UNIT_TIME, THA_COLUMN_MINOR, .help = "The longest single wait."},
     [HOLD] = {"hold", "Held", THA_UNIT_TIME, THA_COLUMN_MINOR, .help = "Time that it was held, over all threads."},
     [ON_PATH] = {"on_path", "On path", THA_UNIT_TIME, THA_COLUMN_MINOR,
-                 .help = "The part of the critical path that was spent waiting behind it."},
+                 .help = "The part of the wait that held up the critical path."},
     [P50] = {"p50_wait", "Median", THA_UNIT_TIME, THA_COLUMN_MINOR, .help = "Half of the waits were no longer."},
     [P90] = {"p90_wait", "90%", THA_UNIT_TIME, THA_COLUMN_HIDDEN, .help = "90% of the waits were no longer."},
     [P99] = {"p99_wait", "99%", THA_UNIT_TIME, THA_COLUMN_MINOR, .help = "99% of the waits were no longer."},
     [MAX_HOLD] = {"max_hold", "Longest hold", THA_UNIT_TIME, THA_COLUMN_HIDDEN, .help = "The longest single hold."},
     [USER] = {"function", "Used most by", THA_UNIT_TEXT, THA_COLUMN_MINOR,
               .help = "The function that held it longest, or if it cannot be held, waited longest."},
+    [SPIN] = {"spin", "Spun", THA_UNIT_TIME, THA_COLUMN_HIDDEN,
+              .help = "CPU time in the calls that waited, as at OpenMP's barriers. It is not in the wait."},
 };
 
 static void add_row(ThaTable *table, const ThaLockTotals *totals, ThaNameStyle names)
@@ -53,6 +59,7 @@ static void add_row(ThaTable *table, const ThaLockTotals *totals, ThaNameStyle n
     tha_table_set(table, row, ACQUISITIONS, tha_value_integer(totals->acquisitions));
     tha_table_set(table, row, CONTENDED, tha_value_integer(totals->contended));
     tha_table_set(table, row, WAIT, tha_value_integer(totals->wait));
+    tha_table_set(table, row, SPIN, tha_value_integer(totals->spin));
     tha_table_set(table, row, MAX_WAIT, tha_value_integer(totals->max_wait));
     tha_table_set(table, row, ON_PATH,
                   tha_value_estimated(tha_value_integer(totals->on_path), totals->on_path_estimated));
@@ -69,6 +76,8 @@ static void add_row(ThaTable *table, const ThaLockTotals *totals, ThaNameStyle n
     tha_table_edit_column(table, WAIT)->total += totals->wait;
     if (lock->instances > 1)
         tha_table_edit_column(table, INSTANCES)->flags = THA_COLUMN_MINOR;
+    if (totals->spin > MAX(NOTABLE_SPIN, totals->wait / 4))
+        tha_table_edit_column(table, SPIN)->flags = 0;
 }
 
 static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **error)

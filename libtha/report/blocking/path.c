@@ -30,8 +30,8 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
     ThaTable *table = tha_table_new("Critical Path");
     double length = 0;
 
-    for (guint i = 0; i < blocking->path->segments->len; i++) {
-        const ThaPathSegment *segment = &g_array_index(blocking->path->segments, ThaPathSegment, i);
+    for (guint i = 0; i < blocking->path->len; i++) {
+        const ThaPathSegment *segment = &g_array_index(blocking->path, ThaPathSegment, i);
 
         length += tha_range_overlap(blocking->profile->range, segment->start, segment->end);
     }
