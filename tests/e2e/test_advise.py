@@ -81,6 +81,19 @@ def test_cxx_names_are_spelt_as_gcc_spells_them():
     assert calls(record(compile_source(CXX_PROGRAM, name="a.cc", flags=flags)).trace) == {"main": 1}
 
 
+def test_text_names_a_template_once_and_without_its_arguments():
+    source = """
+        template <class T> struct Box { T value; T get() { return value; } T get_twice() { return value + value; } };
+        int main() {
+            Box<int> box{0};
+            volatile long sum = box.get_twice() + Box<long>{}.get_twice() + Box<char>{}.get();
+            for (int i = 0; i < 5000000; i++) sum = box.get();
+        }
+    """
+    text = tha("advise", record(compile_source(source, name="a.cc")).trace).stdout
+    assert text.count("Box<>::get_twice") == 1 and "another Box<>::get" in text and "Box<long>" not in text
+
+
 def test_fortran_names_are_spelt_as_gcc_spells_them():
     trace = record(compile_source(FORTRAN_PROGRAM, name="a.f90")).trace
     flags = gcc_flags(tha("advise", trace).stdout)

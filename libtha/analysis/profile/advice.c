@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "trace/numbers.h"
+
 /* As shares of the CPU time: the least overhead that is worth a flag, and the most that a pattern may take out of
  * the profile by accident. The first also bounds the number of patterns. */
 #define NOTICEABLE 0.002
@@ -9,7 +11,7 @@
 
 /* A function that a pattern should not match. */
 typedef struct {
-    char *name;
+    const char *symbol;
     char *gcc_name;
     guint64 time;
 } Innocent;
@@ -56,15 +58,19 @@ static gboolean is_in_system_header(const ThaFunction *function)
 
 static void innocent_clear(gpointer data)
 {
-    Innocent *innocent = data;
-    g_free(innocent->name);
-    g_free(innocent->gcc_name);
+    g_free(((Innocent *)data)->gcc_name);
 }
 
-static void add_innocent(GArray *innocents, const char *symbol, char *name, guint64 time)
+static void add_innocent(GArray *innocents, const char *symbol, guint64 time)
 {
-    Innocent innocent = {name, name_for_gcc(symbol, name), time};
+    g_autofree char *name = tha_demangle(symbol, THA_NAME_FULL);
+    Innocent innocent = {symbol, name_for_gcc(symbol, name), time};
     g_array_append_val(innocents, innocent);
+}
+
+static int compare_innocents(gconstpointer a, gconstpointer b)
+{
+    return THA_COMPARE(((const Innocent *)b)->time, ((const Innocent *)a)->time);
 }
 
 /* Suffixes such as .cold mark parts and copies of a function that is listed by itself. */
@@ -74,11 +80,11 @@ static void add_uncalled(GArray *innocents, ThaModule *module, GHashTable *seen)
     for (guint i = 0; i < symbols->len; i++) {
         const char *symbol = symbols->pdata[i];
         if (!strchr(symbol, '.') && g_hash_table_add(seen, (gpointer)symbol))
-            add_innocent(innocents, symbol, tha_demangle(symbol, THA_NAME_FULL), 0);
+            add_innocent(innocents, symbol, 0);
     }
 }
 
-/* Every function of the instrumented modules but those in `list`. */
+/* Every function of the instrumented modules but those in `list`, the one with the most time first. */
 static GArray *list_innocents(const ThaBreakdown *merged, const GArray *list)
 {
     GArray *innocents = g_array_new(FALSE, FALSE, sizeof(Innocent));
@@ -98,26 +104,36 @@ static GArray *list_innocents(const ThaBreakdown *merged, const GArray *list)
         if (!g_ptr_array_find(modules, function->module, NULL))
             g_ptr_array_add(modules, function->module);
         if (!g_hash_table_contains(guilty, function))
-            add_innocent(innocents, function->symbol, g_strdup(tha_function_get_name(function, THA_NAME_FULL)),
-                         costs->incl->value[THA_COST_WALL]);
+            add_innocent(innocents, function->symbol, costs->incl->value[THA_COST_WALL]);
     }
     for (guint i = 0; i < modules->len; i++)
         add_uncalled(innocents, modules->pdata[i], seen);
+    g_array_sort(innocents, compare_innocents);
     return innocents;
 }
 
-static void find_remedy(ThaAdvice *advice, const GArray *innocents, double cpu)
+/* Overloads, and in the short style a template's instances, share a name. */
+static void add_bystander(ThaAdvice *advice, GHashTable *named, const char *symbol, ThaNameStyle style)
+{
+    g_autofree char *name = tha_demangle(symbol, style);
+    gboolean is_namesake = g_str_equal(name, tha_function_get_name(advice->costs.function, style));
+    if (g_hash_table_add(named, g_strdup(name)))
+        g_ptr_array_add(advice->bystanders, g_strconcat(is_namesake ? "another " : "", name, NULL));
+}
+
+static void find_remedy(ThaAdvice *advice, const GArray *innocents, double cpu, ThaNameStyle style)
 {
     if (is_in_system_header(advice->costs.function)) {
         advice->remedy = THA_REMEDY_HEADERS;
         return;
     }
     advice->pattern = make_pattern(advice->costs.function);
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint64 lost_time = 0;
     for (guint i = 0; i < innocents->len; i++) {
         const Innocent *innocent = &g_array_index(innocents, Innocent, i);
         if (strstr(innocent->gcc_name, advice->pattern)) {
-            g_ptr_array_add(advice->bystanders, g_strdup(innocent->name));
+            add_bystander(advice, named, innocent->symbol, style);
             lost_time += innocent->time;
         }
     }
@@ -132,7 +148,7 @@ static void advice_clear(gpointer data)
     g_ptr_array_unref(advice->bystanders);
 }
 
-GArray *tha_advice_list(const ThaProfile *profile)
+GArray *tha_advice_list(const ThaProfile *profile, ThaNameStyle style)
 {
     double cpu = (double)profile->total.value[THA_COST_CPU];
     GArray *list = g_array_new(FALSE, FALSE, sizeof(ThaAdvice));
@@ -151,6 +167,6 @@ GArray *tha_advice_list(const ThaProfile *profile)
 
     g_autoptr(GArray) innocents = list_innocents(tha_profile_get_merged(profile, NULL), list);
     for (guint i = 0; i < list->len; i++)
-        find_remedy(&g_array_index(list, ThaAdvice, i), innocents, cpu);
+        find_remedy(&g_array_index(list, ThaAdvice, i), innocents, cpu, style);
     return list;
 }

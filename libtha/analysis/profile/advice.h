@@ -18,8 +18,8 @@ typedef struct {
     ThaFunctionOverhead costs;
     ThaRemedy remedy;
     char *pattern;         /* for gcc's list, which matches substrings; NULL for THA_REMEDY_HEADERS */
-    GPtrArray *bystanders; /* the names of the other functions that it matches, less those advised against */
+    GPtrArray *bystanders; /* the names of the functions that it matches and should not, by falling time */
 } ThaAdvice;
 
 /* A ThaAdvice for each such function that adds noticeably to the run, the costliest first. */
-GArray *tha_advice_list(const ThaProfile *profile);
+GArray *tha_advice_list(const ThaProfile *profile, ThaNameStyle style);

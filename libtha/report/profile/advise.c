@@ -42,7 +42,9 @@ static const ThaColumn columns[COLUMNS] = {
 /* By ThaRemedy. */
 static const char *const remedy_names[] = {"name", "header", "attribute"};
 
-#define BYSTANDERS_IN_TEXT 12
+/* How many other functions the text names: of those that a flag leaves out, and of those that rule a flag out. */
+#define LOST_IN_TEXT 12
+#define SPARED_IN_TEXT 2
 #define GCC_EXCLUDE_NAMES "-finstrument-functions-exclude-function-list="
 #define ATTRIBUTE "__attribute__((no_instrument_function))"
 
@@ -98,7 +100,7 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
         return NULL;
     double cpu = (double)profile->total.value[THA_COST_CPU];
     double share = tha_overhead_get_share(profile);
-    g_autoptr(GArray) list = tha_advice_list(profile);
+    g_autoptr(GArray) list = tha_advice_list(profile, request->query->names);
     char *headline = g_strdup_printf(
         "Tracing took about %s of the %s of CPU time (%s).", tha_format(THA_UNIT_TIME, share * cpu).text,
         tha_format(THA_UNIT_TIME, cpu).text, tha_format(THA_UNIT_PERCENT, 100 * share).text);
@@ -147,9 +149,10 @@ static void write_gcc_flags(ThaWriter *writer, const ThaTable *table, const GArr
 
 static void write_warning(ThaWriter *writer, const ThaAdvice *advice)
 {
-    g_autofree char *bystanders = join_bystanders(advice, BYSTANDERS_IN_TEXT);
     if (advice->bystanders->len == 0)
         return;
+    g_autofree char *bystanders =
+        join_bystanders(advice, advice->remedy == THA_REMEDY_NAME ? LOST_IN_TEXT : SPARED_IN_TEXT);
     if (advice->remedy == THA_REMEDY_NAME)
         tha_writer_paragraph(writer, THA_STYLE_WARNING, "'%s' also leaves out %s, with next to no time.",
                              advice->pattern, bystanders);
