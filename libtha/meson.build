@@ -8,7 +8,6 @@ endif
 
 core_deps = [
   dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system'),
-  dependency('json-glib-1.0', include_type: 'system'),
   dependency('pangocairo', include_type: 'system'),
   dependency('libdw', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
