@@ -57,6 +57,15 @@ static void complete_command(const ThaUsage *usage, const char *before, const ch
         offer_values(&(ThaOption){.name = "", .value = usage->arguments}, typed);
 }
 
+/* Whether the last word belongs to the command line that tha is to run. words[0] is our command. */
+static gboolean is_in_other_command(const ThaCommand *command, char **words, int count)
+{
+    g_auto(ThaInvocation) invocation = {.command = command};
+
+    return command->argument_style == THA_ARGUMENTS_COMMAND &&
+           tha_invocation_parse(&invocation, count - 1, words, NULL) && invocation.arguments[0];
+}
+
 void tha_completion_print(char **words, int count)
 {
     if (count == 0)
@@ -64,6 +73,8 @@ void tha_completion_print(char **words, int count)
 
     const char *typed = words[count - 1];
     const ThaCommand *command = count > 1 ? tha_command_find(words[0]) : NULL;
+    if (command && is_in_other_command(command, words, count))
+        return;
     if (command) {
         /* bash makes three words of --format=csv. */
         gboolean after_equals = count > 2 && g_str_equal(words[count - 2], "=");

@@ -285,6 +285,9 @@ def test_with_a_display_tha_starts_the_viewer_beside_it(tmp_path):
         (["graph", "--metric", "cpu,mutex_wait_"], ["cpu,mutex_wait_incl"]),
         (["control", ""], ["pause", "resume"]),
         (["prof", "-o", ""], []),
+        (["record", "-o", "out", "--sam"], ["--sample"]),
+        (["record", "--", "ls", "--"], []),
+        (["cc", "gcc", "-"], []),
     ],
 )
 def test_bash_completes(words, offered):
