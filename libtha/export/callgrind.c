@@ -60,7 +60,7 @@ static int write_place(Callgrind *callgrind, guint function, const char *const *
     if (place->ids[NAMES_FUNCTION] == 0)
         find_place(callgrind, callgrind->merged->functions[function].function, place, new_names);
     for (NameKind kind = 0; kind < NAME_KINDS; kind++) {
-        g_string_append(out, keys[kind]);
+        tha_export_append(out, keys[kind]);
         tha_export_append_number(out, place->ids[kind]);
         g_string_append_c(out, ')');
         if (new_names[kind]) {
@@ -86,18 +86,18 @@ static void write_header(const Callgrind *callgrind)
 {
     GString *out = callgrind->out;
     const GPtrArray *metrics = callgrind->export->metrics;
-    g_string_append(out, "# callgrind format\nversion: 1\ncreator: tha " THA_VERSION "\ncmd: ");
+    tha_export_append(out, "# callgrind format\nversion: 1\ncreator: tha " THA_VERSION "\ncmd: ");
     tha_text_append_safe(out, callgrind->export->profile->trace->name);
-    g_string_append(out, "\npositions: line\n");
+    tha_export_append(out, "\npositions: line\n");
     for (guint i = 0; i < metrics->len; i++) {
         const ThaMetric *metric = metrics->pdata[i];
         g_string_append_printf(out, "event: %s : %s%s\n", metric->key, metric->title,
                                metric->unit == THA_UNIT_TIME ? " (ns)" : "");
     }
-    g_string_append(out, "events:");
+    tha_export_append(out, "events:");
     for (guint i = 0; i < metrics->len; i++)
         g_string_append_printf(out, " %s", ((const ThaMetric *)metrics->pdata[i])->key);
-    g_string_append(out, "\nsummary:");
+    tha_export_append(out, "\nsummary:");
     write_amounts(callgrind, callgrind->merged->total);
 }
 
@@ -105,7 +105,7 @@ static void write_call(Callgrind *callgrind, const ThaArcCosts *arc, int caller_
 {
     GString *out = callgrind->out;
     int line = write_place(callgrind, arc->callee, callee_keys);
-    g_string_append(out, "calls=");
+    tha_export_append(out, "calls=");
     /* Sampled arcs have no count, and after a count of 0 readers take the cost for the caller's own. */
     tha_export_append_number(out, MAX(arc->calls, 1));
     g_string_append_c(out, ' ');

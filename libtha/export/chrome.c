@@ -59,28 +59,28 @@ static Track make_track(guint32 pid, guint32 tid)
 }
 
 /* `key` comes with its punctuation. The format counts microseconds. */
-static void append_time(GString *out, const char *key, guint64 ns)
+static inline void append_time(GString *out, const char *key, guint64 ns)
 {
     guint rest = ns % 1000;
     const char fraction[] = {'.', '0' + rest / 100, '0' + rest / 10 % 10, '0' + rest % 10};
-    g_string_append(out, key);
+    tha_export_append(out, key);
     tha_export_append_number(out, ns / 1000);
-    g_string_append_len(out, fraction, sizeof fraction);
+    tha_text_append_bytes(out, fraction, sizeof fraction);
 }
 
 static void begin_event(Chrome *chrome, char phase, const Track *track, const char *name)
 {
-    g_string_append(chrome->out, chrome->has_events ? ",\n{\"ph\":\"" : "{\"ph\":\"");
+    tha_export_append(chrome->out, chrome->has_events ? ",\n{\"ph\":\"" : "{\"ph\":\"");
     g_string_append_c(chrome->out, phase);
-    g_string_append(chrome->out, track->ids);
+    tha_export_append(chrome->out, track->ids);
     tha_text_append_json(chrome->out, name);
     chrome->has_events = TRUE;
 }
 
 static void append_category_and_time(GString *out, const char *category, guint64 time)
 {
-    g_string_append(out, ",\"cat\":\"");
-    g_string_append(out, category);
+    tha_export_append(out, ",\"cat\":\"");
+    tha_export_append(out, category);
     append_time(out, "\",\"ts\":", time);
 }
 
@@ -94,7 +94,7 @@ static gboolean end_event(Chrome *chrome)
 static void write_name(Chrome *chrome, const Track *track, const char *kind, const char *name)
 {
     begin_event(chrome, 'M', track, kind);
-    g_string_append(chrome->out, ",\"args\":{\"name\":");
+    tha_export_append(chrome->out, ",\"args\":{\"name\":");
     tha_text_append_json(chrome->out, name);
     g_string_append_c(chrome->out, '}');
     end_event(chrome);
@@ -111,7 +111,7 @@ static void write_instant(Chrome *chrome, const Track *track, const char *catego
 {
     begin_event(chrome, 'i', track, name);
     append_category_and_time(chrome->out, category, time);
-    g_string_append(chrome->out, ",\"s\":\"t\"");
+    tha_export_append(chrome->out, ",\"s\":\"t\"");
     end_event(chrome);
 }
 
@@ -178,7 +178,7 @@ static void append_waited_object(Chrome *chrome, const ThaCall *call)
     const ThaObject *object = tha_process_get_object(process, call->object);
     if (!object)
         return;
-    g_string_append(chrome->out, ",\"args\":{\"on\":");
+    tha_export_append(chrome->out, ",\"args\":{\"on\":");
     tha_text_append_json(
         chrome->out,
         *object->name ? object->name : tha_namer_get_lock(chrome->namer, process, call->object, call->wait)->name);
@@ -294,7 +294,7 @@ static void write_flow_end(Chrome *chrome, const ThaHandover *handover, guint id
     write_instant(chrome, track, "handover", name, time);
     begin_event(chrome, start ? 's' : 'f', track, name);
     append_category_and_time(chrome->out, "handover", time);
-    g_string_append(chrome->out, ",\"bp\":\"e\",\"id\":");
+    tha_export_append(chrome->out, ",\"bp\":\"e\",\"id\":");
     tha_export_append_number(chrome->out, id);
     end_event(chrome);
 }
@@ -348,9 +348,9 @@ gboolean tha_export_chrome(const ThaExport *export, GError **error)
         .error = error,
     };
 
-    g_string_append(chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    tha_export_append(chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     gboolean written = write_events(&chrome);
-    g_string_append(chrome.out, "\n]}\n");
+    tha_export_append(chrome.out, "\n]}\n");
 
     for (guint i = 0; i < n_lanes; i++)
         g_clear_pointer(&lanes[i].open, g_array_unref);

@@ -3,6 +3,7 @@
 
 #include "analysis/profile/profile.h"
 #include "report/metric.h"
+#include "report/table/text.h"
 #include "report/table/writer.h"
 
 /* One export. It owns nothing. */
@@ -26,6 +27,12 @@ GPtrArray *tha_export_select_metrics(const ThaProfile *profile, const ThaQuery *
 
 /* Functions that share a name stay apart, since other tools tell them by name alone. Raw text. */
 const char *tha_export_get_name(const ThaExport *export, const ThaFunction *function);
+
+/* GLib's g_string_append is a call that does much more, and there are dozens to a record. */
+static inline void tha_export_append(GString *out, const char *text)
+{
+    tha_text_append_bytes(out, text, strlen(text));
+}
 
 /* In decimal. printf would take most of an export's time. */
 void tha_export_append_number(GString *out, guint64 number);

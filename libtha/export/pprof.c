@@ -1,7 +1,5 @@
 /* pprof's profile.proto, compressed with gzip. A sample is one context of one thread, labelled with the thread. */
 
-#include <string.h>
-
 #include "export/export.h"
 #include "report/table/text.h"
 

@@ -1,6 +1,7 @@
-/* A libFuzzer target: loads the input as a trace directory, and runs the analyses and every report on it.
+/* A libFuzzer target: loads the input as a trace directory, and runs the analyses, reports and exports on it.
  * The input is the directory's files, in the order of `file_names`, with SEPARATOR between them. */
 #include "analysis/profile/profile.h"
+#include "export/export.h"
 #include "report/report.h"
 
 #include <glib/gstdio.h>
@@ -63,6 +64,21 @@ static void run_reports(ThaTrace *trace, const ThaQuery *query, ThaFormat format
     }
 }
 
+static void run_exports(const ThaTrace *trace, const ThaQuery *query)
+{
+    gboolean (*const formats[])(const ThaExport *, GError **) = {tha_export_chrome, tha_export_pprof,
+                                                                 tha_export_callgrind, tha_export_folded};
+    g_autoptr(ThaProfile) profile = tha_profile_new(trace, query, NULL, NULL);
+    g_autoptr(GPtrArray) metrics = profile ? tha_export_select_metrics(profile, query, NULL) : NULL;
+
+    for (gsize i = 0; metrics && i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
+        g_autoptr(ThaWriter) writer = tha_writer_new(stream);
+
+        formats[i](&(ThaExport){.profile = profile, .query = query, .metrics = metrics, .writer = writer}, NULL);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *directory = g_dir_make_tmp("tha-fuzz-XXXXXX", NULL);
@@ -82,6 +98,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             query.hide = g_strsplit("b", ",", -1);
         check_profile(trace);
         run_reports(trace, &query, size % 3);
+        run_exports(trace, &query);
     }
     write_files(directory, "", 0);
     g_rmdir(directory);
