@@ -8,15 +8,6 @@ void tha_costs_add(ThaCosts *sum, const ThaCosts *costs)
     sum->counted |= costs->counted;
 }
 
-guint64 tha_costs_get_sync_wait(const ThaCosts *costs)
-{
-    guint64 sum = 0;
-
-    for (guint cost = THA_COST_FIRST_SYNC; cost <= THA_COST_LAST_SYNC; cost++)
-        sum += costs->value[cost];
-    return sum;
-}
-
 ThaCost tha_cost_for_tally_kind(enum tha_tally_kind kind)
 {
     static const ThaCost waits[THA_TALLY_KINDS] = {

@@ -46,7 +46,6 @@ typedef struct {
 } ThaCosts;
 
 void tha_costs_add(ThaCosts *sum, const ThaCosts *costs);
-guint64 tha_costs_get_sync_wait(const ThaCosts *costs);
 /* The state that the `off` of a tally or WAIT event of this kind counts as. */
 ThaCost tha_cost_for_tally_kind(enum tha_tally_kind kind);
 

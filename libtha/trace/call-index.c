@@ -58,7 +58,7 @@ static void scan_block(guint block, gpointer data)
         }
         off += tha_event_get_own_off(&event);
     }
-    g_free(events.stream.buffer);
+    tha_event_block_finish(events);
     for (const OpenCall *call = stack; height-- > 0; call++)
         add_loose_end(loose_ends,
                       (ThaEvent){THA_EVENT_ENTER, call->depth, call->start, call->context, .off = call->off});

@@ -191,6 +191,15 @@ static int add_definition(Dwarf_Die *function, void *definitions)
     return DWARF_CB_OK;
 }
 
+static gboolean find_function(ThaDebugInfo *info, Dwarf_Die *unit, guint64 address, Dwarf_Die *function)
+{
+    if (g_hash_table_add(info->read_units, GSIZE_TO_POINTER(dwarf_dieoffset(unit))))
+        dwarf_getfuncs(unit, add_definition, info->definitions, 0);
+
+    Dwarf_Off offset = GPOINTER_TO_SIZE(g_hash_table_lookup(info->definitions, GSIZE_TO_POINTER(address)));
+    return offset && dwarf_offdie(tha_debug_info_get_dwarf(info), offset, function);
+}
+
 /* The line table alone would give the function's first statement, which may be inlined from another file. */
 gboolean tha_debug_info_find_definition(ThaDebugInfo *info, guint64 address, ThaSource *source)
 {
@@ -198,14 +207,47 @@ gboolean tha_debug_info_find_definition(ThaDebugInfo *info, guint64 address, Tha
 
     if (!tha_debug_info_find_line(info, address, source))
         return FALSE;
-    if (g_hash_table_add(info->read_units, GSIZE_TO_POINTER(dwarf_dieoffset(unit))))
-        dwarf_getfuncs(unit, add_definition, info->definitions, 0);
-
-    Dwarf_Off offset = GPOINTER_TO_SIZE(g_hash_table_lookup(info->definitions, GSIZE_TO_POINTER(address)));
-    if (offset && dwarf_offdie(tha_debug_info_get_dwarf(info), offset, &function) &&
-        dwarf_decl_line(&function, &source->line) == 0) {
+    if (find_function(info, unit, address, &function) && dwarf_decl_line(&function, &source->line) == 0) {
         const char *file = dwarf_decl_file(&function);
         source->file = file ? resolve_file(info, unit, file) : source->file;
     }
     return TRUE;
+}
+
+static gboolean is_fortran(Dwarf_Die *unit)
+{
+    int language = dwarf_srclang(unit);
+
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+           language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+}
+
+/* Moves to the child that is, or holds, the entry at this offset. dwarf_getscopes_die would visit all before it. */
+static gboolean descend(Dwarf_Die *scope, Dwarf_Off target)
+{
+    if (dwarf_dieoffset(scope) >= target || dwarf_child(scope, scope) != 0)
+        return FALSE;
+    for (Dwarf_Die next; dwarf_siblingof(scope, &next) == 0 && dwarf_dieoffset(&next) <= target;)
+        *scope = next;
+    return TRUE;
+}
+
+GPtrArray *tha_debug_info_find_fortran_scopes(ThaDebugInfo *info, guint64 address)
+{
+    Dwarf_Die *unit = tha_debug_info_get_dwarf(info) ? find_unit(info, address) : NULL, function, scope;
+    Dwarf_Attribute origin;
+
+    if (!unit || !find_function(info, unit, address, &function))
+        return NULL;
+    /* The code of one that is also inlined is described apart from its place in the source. */
+    if (dwarf_attr(&function, DW_AT_abstract_origin, &origin) && !dwarf_formref_die(&origin, &function))
+        return NULL;
+    if (!dwarf_diecu(&function, &scope, NULL, NULL) || !is_fortran(&scope))
+        return NULL;
+
+    GPtrArray *names = g_ptr_array_new();
+    while (descend(&scope, dwarf_dieoffset(&function)))
+        if (dwarf_diename(&scope))
+            g_ptr_array_add(names, (gpointer)dwarf_diename(&scope));
+    return names;
 }

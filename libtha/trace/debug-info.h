@@ -29,3 +29,6 @@ Dwarf *tha_debug_info_get_dwarf(ThaDebugInfo *info);
 gboolean tha_debug_info_find_line(ThaDebugInfo *info, guint64 address, ThaSource *source);
 /* Where the function that starts at this address is defined. */
 gboolean tha_debug_info_find_definition(ThaDebugInfo *info, guint64 address, ThaSource *source);
+/* The names of the module and procedures around the Fortran procedure that starts there, outermost first, and then
+ * its own. NULL if that is not known. */
+GPtrArray *tha_debug_info_find_fortran_scopes(ThaDebugInfo *info, guint64 address);

@@ -21,21 +21,85 @@ static void append_output(const char *text, size_t length, void *data)
 
     g_string_append_len(output->text, text, (gssize)length);
     if (output->text->len > MAX_NAME)
-        longjmp(output->too_long, 1); /* the callback form of the demangler allocates only on the stack */
+        longjmp(output->too_long, 1); /* the callback form of the printer allocates only on the stack */
+}
+
+static gboolean print_tree(struct demangle_component *tree, int options, GString *name)
+{
+    Output output = {.text = name};
+
+    if (setjmp(output.too_long))
+        return FALSE;
+    return cplus_demangle_print_callback(options, tree, append_output, &output);
+}
+
+/* The parts through which a name can reach a conversion operator. They all have a left and a right. */
+static gboolean is_branch(enum demangle_component_type type)
+{
+    static const enum demangle_component_type branches[] = {
+        DEMANGLE_COMPONENT_QUAL_NAME,
+        DEMANGLE_COMPONENT_LOCAL_NAME,
+        DEMANGLE_COMPONENT_TYPED_NAME,
+        DEMANGLE_COMPONENT_TAGGED_NAME,
+        DEMANGLE_COMPONENT_TEMPLATE,
+        DEMANGLE_COMPONENT_TEMPLATE_ARGLIST,
+        DEMANGLE_COMPONENT_FUNCTION_TYPE,
+        DEMANGLE_COMPONENT_ARGLIST,
+        DEMANGLE_COMPONENT_POINTER,
+        DEMANGLE_COMPONENT_REFERENCE,
+        DEMANGLE_COMPONENT_RVALUE_REFERENCE,
+        DEMANGLE_COMPONENT_CONST,
+        DEMANGLE_COMPONENT_CONST_THIS,
+        DEMANGLE_COMPONENT_REFERENCE_THIS,
+        DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS,
+        DEMANGLE_COMPONENT_CONVERSION,
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(branches); i++)
+        if (type == branches[i])
+            return TRUE;
+    return FALSE;
+}
+
+/* libiberty cannot print `template <class T> operator Box<T>`: it forgets T just before it needs it, unless the
+ * type is wrapped in something else. A list of one prints as nothing more. Returns the wrappers, to free
+ * afterwards. */
+static GPtrArray *wrap_conversions(struct demangle_component *tree)
+{
+    GPtrArray *wrappers = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    for (g_ptr_array_add(pending, tree); pending->len > 0;) {
+        struct demangle_component *part = g_ptr_array_steal_index_fast(pending, pending->len - 1);
+
+        if (!part || !is_branch(part->type) || !g_hash_table_add(seen, part))
+            continue;
+        g_ptr_array_add(pending, part->u.s_binary.left);
+        g_ptr_array_add(pending, part->u.s_binary.right);
+        if (part->type == DEMANGLE_COMPONENT_CONVERSION) {
+            struct demangle_component *list = g_new0(struct demangle_component, 1);
+
+            cplus_demangle_fill_component(list, DEMANGLE_COMPONENT_ARGLIST, part->u.s_binary.left, NULL);
+            part->u.s_binary.left = list;
+            g_ptr_array_add(wrappers, list);
+        }
+    }
+    return wrappers;
 }
 
 static gboolean demangle_cxx(const char *symbol, ThaNameStyle style, GString *name)
 {
-    Output output = {.text = name};
+    int options =
+        DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (style == THA_NAME_SIGNATURE ? DMGL_PARAMS | DMGL_RET_DROP : 0);
+    g_autofree void *memory = NULL;
 
-    if (!g_str_has_prefix(symbol, "_Z") || strlen(symbol) > MAX_SYMBOL)
+    if (!tha_symbol_is_cxx(symbol) || strlen(symbol) > MAX_SYMBOL)
         return FALSE;
-    if (setjmp(output.too_long))
-        return FALSE;
-    int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
-    if (style == THA_NAME_SIGNATURE)
-        options |= DMGL_PARAMS | DMGL_RET_DROP;
-    return cplus_demangle_v3_callback(symbol, options, append_output, &output);
+
+    struct demangle_component *tree = cplus_demangle_v3_components(symbol, options, &memory);
+    g_autoptr(GPtrArray) wrappers = tree && strstr(symbol, "cv") ? wrap_conversions(tree) : NULL;
+    return tree && print_tree(tree, options, name);
 }
 
 /* The length of text at `at` whose brackets are not to be folded, or 0. */
@@ -62,7 +126,7 @@ static char *fold_brackets(const char *name)
 
     for (const char *at = name; *at;) {
         gboolean outside = !angles && !parentheses;
-        gsize literal = measure_literal(name, at);
+        gsize literal = strcspn(at, "<>()[-o") ?: measure_literal(name, at);
 
         if (literal) {
             g_string_append_len(folded, at, outside ? (gssize)literal : 0);

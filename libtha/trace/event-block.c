@@ -6,9 +6,17 @@
 ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index)
 {
     const ThaThreadPrivate *self = (const ThaThreadPrivate *)thread;
-    const ThaBlock *header = &self->event_blocks[index];
-    ThaEventBlock block = {thread,        self->context_of_node,  thread->n_nodes,
-                           header->depth, .start = thread->start, .time = header->time};
+    ThaBlock *header = &self->event_blocks[index];
+    ThaEventBlock block = {
+        .thread = thread,
+        .header = header,
+        .tags = THA_EVENT_BIT(THA_EVENT_ENTER) | THA_EVENT_BIT(THA_EVENT_EXIT),
+        .context_of_node = self->context_of_node,
+        .n_nodes = thread->n_nodes,
+        .depth = header->depth,
+        .start = thread->start,
+        .time = header->time,
+    };
 
     tha_stream_load(&block.stream, thread, header);
     /* What a running thread wrote after it was loaded is left out. */
@@ -16,6 +24,12 @@ ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index)
     if (index + 1 < self->n_event_blocks)
         block.limit = MIN(block.limit, header[1].time);
     return block;
+}
+
+void tha_event_block_finish(ThaEventBlock block)
+{
+    g_atomic_int_set(&block.header->absent, ~block.tags);
+    g_free(block.stream.buffer);
 }
 
 static guint32 read_context(ThaEventBlock *block)

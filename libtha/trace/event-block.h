@@ -7,6 +7,8 @@
 
 typedef struct {
     const ThaThread *thread;
+    ThaBlock *header;
+    guint32 tags; /* THA_EVENT_BITs of those that may have turned up so far */
     const guint32 *context_of_node;
     guint32 n_nodes;
     guint32 depth;
@@ -16,8 +18,9 @@ typedef struct {
     guint64 limit; /* no event of this block is later */
 } ThaEventBlock;
 
-/* Free its stream's buffer afterwards. */
 ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index);
+/* After its last event. To give up earlier, free its stream's buffer. */
+void tha_event_block_finish(ThaEventBlock block);
 
 /* For the function below: an event that is not in a short form. FALSE if it is not a valid one. */
 gboolean tha_event_block_read_tagged(ThaEventBlock *block, ThaEvent *event);
@@ -44,6 +47,7 @@ static inline __attribute__((always_inline)) gboolean tha_event_block_decode(Tha
         if (!tha_event_block_read_tagged(&copy, &tagged))
             return FALSE;
         *event = tagged;
+        block->tags |= THA_EVENT_BIT(tagged.tag);
         block->time = copy.time;
         block->stream.at = copy.stream.at;
     }

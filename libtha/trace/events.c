@@ -46,16 +46,49 @@ void tha_event_cursor_free(ThaEventCursor *cursor)
     g_free(cursor);
 }
 
+static gboolean load_block(ThaEventCursor *cursor)
+{
+    const ThaBlock *blocks = ((const ThaThreadPrivate *)cursor->thread)->event_blocks;
+
+    while (cursor->next_block < cursor->end_block) {
+        guint index = cursor->next_block++;
+        if (cursor->mask & ~g_atomic_int_get(&blocks[index].absent)) {
+            cursor->block = tha_event_block_load(cursor->thread, index);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static inline gboolean is_wanted(const ThaEventCursor *cursor, const ThaEvent *event)
+{
+    return (cursor->mask & THA_EVENT_BIT(event->tag)) && event->time >= cursor->from;
+}
+
+/* Most events are passed over here, so it pays to have the block in registers. */
+static G_GNUC_NO_INLINE gboolean search_block(ThaEventCursor *cursor)
+{
+    ThaEventBlock block = cursor->block;
+
+    for (ThaEvent event; tha_event_block_next(&block, &event);) {
+        if (is_wanted(cursor, &event)) {
+            cursor->block = block;
+            cursor->event = event;
+            return TRUE;
+        }
+    }
+    cursor->block.tags = block.tags;
+    return FALSE;
+}
+
 const ThaEvent *tha_event_cursor_next(ThaEventCursor *cursor)
 {
-    while (cursor->block.stream.buffer || cursor->next_block < cursor->end_block) {
-        if (!cursor->block.stream.buffer)
-            cursor->block = tha_event_block_load(cursor->thread, cursor->next_block++);
-
-        while (tha_event_block_next(&cursor->block, &cursor->event))
-            if ((cursor->mask & THA_EVENT_BIT(cursor->event.tag)) && cursor->event.time >= cursor->from)
-                return &cursor->event;
-        g_clear_pointer(&cursor->block.stream.buffer, g_free);
+    while (cursor->block.stream.buffer || load_block(cursor)) {
+        if (tha_event_block_next(&cursor->block, &cursor->event) &&
+            (is_wanted(cursor, &cursor->event) || search_block(cursor)))
+            return &cursor->event;
+        tha_event_block_finish(cursor->block);
+        cursor->block.stream.buffer = NULL;
     }
     return NULL;
 }

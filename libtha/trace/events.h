@@ -29,7 +29,8 @@ typedef struct {
     guint64 offset;
     guint64 time; /* no event in it is earlier, and none in the blocks before it later */
     guint32 size;
-    guint32 depth; /* timed calls open at its start */
+    guint32 depth;  /* timed calls open at its start */
+    guint32 absent; /* THA_EVENT_BITs of tags that it is known not to hold. Atomic: set when it is first read */
 } ThaBlock;
 
 const ThaBlock *tha_thread_get_event_blocks(const ThaThread *thread, guint *n_blocks);

@@ -1,4 +1,5 @@
 /* From the paths that a user gives to the directories of traces. */
+#include "format/samples.h"
 #include "trace/private.h"
 
 #include <dirent.h>
@@ -16,10 +17,7 @@ static gboolean holds_file(const char *directory, const char *name)
 
 static gboolean is_trace(const char *directory)
 {
-    for (const ThaLoaderSource *source = tha_loader_sources; source->file; source++)
-        if (holds_file(directory, source->file))
-            return TRUE;
-    return holds_file(directory, THA_TRACE_FILE);
+    return holds_file(directory, THA_TRACE_FILE) || holds_file(directory, THA_SAMPLES_FILE);
 }
 
 /* Adds the tha.* entries of a directory to `paths`. FALSE with errno set if it cannot be read. */

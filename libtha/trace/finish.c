@@ -96,7 +96,7 @@ static char *describe_routine(const ThaThread *thread)
         const ThaFunction *function = tha_thread_get_function(thread, i);
         const char *call = g_strrstr(function->name, "::operator()");
         if (function->symbol && !tha_name_is_cxx_library(function->name) &&
-            (thread->contexts[i].counted || (is_std_thread && g_str_has_prefix(function->symbol, "_Z"))))
+            (thread->contexts[i].counted || (is_std_thread && tha_symbol_is_cxx(function->symbol))))
             return call ? g_strndup(function->name, call - function->name) : g_strdup(function->name);
     }
     return g_strdup(is_std_thread ? "std::thread" : routine->name);
@@ -199,6 +199,7 @@ void tha_loader_finish(ThaLoader *loader)
 {
     ThaTrace *trace = &loader->trace;
 
+    tha_loader_demangle(loader);
     place_processes(loader);
     g_ptr_array_sort(loader->processes, compare_processes);
     trace->processes = (ThaProcess **)loader->processes->pdata;

@@ -1,4 +1,5 @@
 /* Functions and their names. */
+#include "trace/parallel.h"
 #include "trace/private.h"
 
 ThaFunction *tha_loader_add_function(ThaLoader *loader, const ThaFunction *model, char *name)
@@ -6,13 +7,27 @@ ThaFunction *tha_loader_add_function(ThaLoader *loader, const ThaFunction *model
     ThaFunctionPrivate *self = g_new0(ThaFunctionPrivate, 1);
 
     self->function = *model;
-    self->function.name = self->names[THA_NAME_SHORT] = name;
+    self->function.name = name ? name : model->symbol;
+    self->names[THA_NAME_SHORT] = name;
     self->trace = &loader->trace;
     g_mutex_lock(&loader->mutex);
     self->function.index = loader->functions->len;
     g_ptr_array_add(loader->functions, self);
     g_mutex_unlock(&loader->mutex);
     return &self->function;
+}
+
+static void demangle_function(guint index, gpointer functions)
+{
+    ThaFunctionPrivate *self = ((GPtrArray *)functions)->pdata[index];
+
+    if (!self->names[THA_NAME_SHORT])
+        self->function.name = self->names[THA_NAME_SHORT] = tha_demangle(self->function.symbol, THA_NAME_SHORT);
+}
+
+void tha_loader_demangle(ThaLoader *loader)
+{
+    tha_parallel_for(loader->functions->len, demangle_function, loader->functions, NULL, NULL);
 }
 
 void tha_function_free(ThaFunctionPrivate *function)
@@ -42,7 +57,7 @@ static const char *get_plain_name(const ThaFunction *function, ThaNameStyle styl
 {
     ThaFunctionPrivate *self = (ThaFunctionPrivate *)function;
 
-    if (style == THA_NAME_SHORT || !function->symbol || !g_str_has_prefix(function->symbol, "_Z"))
+    if (style == THA_NAME_SHORT || !function->symbol || !tha_symbol_is_cxx(function->symbol))
         return function->name;
     if (!g_atomic_pointer_get(&self->names[style])) {
         char *name = tha_demangle(function->symbol, style);

@@ -1,3 +1,4 @@
+#include "trace/fortran.h"
 #include "trace/private.h"
 
 static char *describe_identity(const ThaBuild *build, const char *path)
@@ -13,7 +14,7 @@ static ThaModulePrivate *module_new(ThaLoader *loader, const ThaBuild *build, co
     ThaModulePrivate *self = g_new0(ThaModulePrivate, 1);
 
     self->build = *build;
-    self->module = (ThaModule){g_strdup(path), g_path_get_basename(path), self->build.id, build->id_size};
+    self->module = (ThaModule){g_strdup(path), g_path_get_basename(path)};
     self->options = &loader->options;
     self->is_executable = loader->options.executable && tha_build_equal(build, &loader->executable);
     self->stems = g_ptr_array_new_with_free_func(g_free);
@@ -108,16 +109,19 @@ static const ThaSymbolEntry *find_symbol(ThaModulePrivate *self, gboolean code, 
     return self->found ? tha_symbol_table_find(self->found, code, address) : NULL;
 }
 
-/* gfortran ends the name of an external procedure with one underscore, and calls the program MAIN__. */
-static char *name_symbol(const ThaModulePrivate *self, const char *symbol)
+/* NULL where demangling the symbol will do. */
+static char *name_symbol(ThaModulePrivate *self, const ThaSymbolEntry *entry)
 {
     const ThaSymbolTable *table = self->saved ? self->saved : self->found;
-    gsize length = strspn(symbol, "abcdefghijklmnopqrstuvwxyz0123456789_");
 
-    if (table && tha_symbol_table_has_fortran(table) && *symbol != '_' && !symbol[length] &&
-        symbol[length - 1] == '_')
-        return g_strndup(symbol, length - 1);
-    return tha_demangle(symbol, THA_NAME_SHORT);
+    if (!table || !tha_symbol_table_has_fortran(table))
+        return NULL;
+
+    g_autoptr(GPtrArray) scopes =
+        tha_fortran_needs_scopes(entry->symbol.name)
+            ? tha_debug_info_find_fortran_scopes(get_debug_info(self), entry->symbol.address)
+            : NULL;
+    return tha_fortran_name(entry->symbol.name, scopes);
 }
 
 static const ThaFunction *intern_function(ThaLoader *loader, ThaModulePrivate *self, const ThaSymbolEntry *entry,
@@ -135,7 +139,7 @@ static const ThaFunction *intern_function(ThaLoader *loader, ThaModulePrivate *s
     }
     function = tha_loader_add_function(
         loader, &model,
-        entry ? name_symbol(self, model.symbol)
+        entry ? name_symbol(self, entry)
               : g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", self->module.name, address));
     g_hash_table_insert(self->functions, GSIZE_TO_POINTER(model.address), function);
     return function;

@@ -10,8 +10,6 @@ struct Dwarf;
 typedef struct ThaModule {
     const char *path; /* where it was when it ran */
     const char *name; /* base name */
-    const guint8 *build_id;
-    gsize build_id_size;
 } ThaModule;
 
 typedef enum {
@@ -66,6 +64,11 @@ GPtrArray *tha_module_list_code(ThaModule *module);
  * addresses are symbol addresses. The find functions must not be called in between. */
 struct Dwarf *tha_module_lock_dwarf(ThaModule *module);
 void tha_module_unlock_dwarf(ThaModule *module);
+
+static inline gboolean tha_symbol_is_cxx(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "_Z");
+}
 
 /* The readable form of a C, C++ or Fortran symbol. */
 char *tha_demangle(const char *symbol, ThaNameStyle style);

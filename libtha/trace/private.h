@@ -110,8 +110,10 @@ void tha_module_free(ThaModulePrivate *module);
 /* An instrumented function, which is known by its first address even without a symbol. */
 const ThaFunction *tha_loader_get_called_function(ThaLoader *loader, ThaModule *module, guint64 address);
 
-/* function.c: takes `model` as it is, and `name` over. */
+/* function.c: takes `model` as it is, and `name` over. Without one, the function goes by its symbol until all such
+ * are demangled together. */
 ThaFunction *tha_loader_add_function(ThaLoader *loader, const ThaFunction *model, char *name);
+void tha_loader_demangle(ThaLoader *loader);
 void tha_function_free(ThaFunctionPrivate *function);
 
 /* process.c. Opening reads the header, the list of blocks and the modules. */

@@ -26,7 +26,6 @@ ThaProcessPrivate *tha_process_new(ThaLoader *loader, const char *directory, con
         .name = *program ? g_path_get_basename(program) : g_strdup("program"),
         .host = g_strndup(header->host, sizeof header->host),
         .pid = header->pid,
-        .parent_pid = header->parent_pid,
         .rank = MAX(header->rank, -1),
         .cores = MAX(header->cores, 1),
         .flags = header->flags,
@@ -208,7 +207,7 @@ ThaProcessPrivate *tha_process_open(ThaLoader *loader, const char *directory, GE
     int fd = tha_file_open(path, &status);
 
     if (fd < 0) {
-        if (errno != ENOENT) /* then another source has the data */
+        if (errno != ENOENT) /* then there are only samples */
             g_set_error(error, THA_ERROR, THA_ERROR_NO_TRACE, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
@@ -281,11 +280,9 @@ static void read_objects(ThaProcessPrivate *self)
         if (is_object(self, block))
             read_object(self, block);
     }
-    for (guint id = 1; id < self->process.n_objects; id++) {
-        ThaObject *object = &self->process.objects[id];
-        object->id = id;
-        object->name = object->name ? object->name : g_strdup("");
-    }
+    for (guint id = 1; id < self->process.n_objects; id++)
+        if (!self->process.objects[id].name)
+            self->process.objects[id].name = g_strdup("");
 }
 
 /* The process's own blocks first, then each thread's by type and place. */

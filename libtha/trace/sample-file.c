@@ -163,7 +163,7 @@ static void read_process(Parser *parser)
     ThaSampledProcess process = {.start = read_time(parser)};
 
     process.pid = read_number(parser);
-    process.parent_pid = read_number(parser);
+    read_number(parser); /* its parent's */
     g_autofree char *program = read_text(parser);
     if (!is_whole(parser))
         return;

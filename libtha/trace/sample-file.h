@@ -21,7 +21,6 @@ typedef struct {
     guint64 end;
     guint64 replaced; /* when the next one with this pid started, or 0 */
     guint32 pid;
-    guint32 parent_pid;
     char *program;
 } ThaSampledProcess;
 
@@ -63,6 +62,6 @@ ThaSampleFile *tha_sample_file_read(ThaLoader *loader, const char *directory, GC
 void tha_sample_file_free(ThaSampleFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaSampleFile, tha_sample_file_free)
 
-/* sample-source.c: the ThaLoaderSource for such a file. */
+/* sample-source.c: adds such a file to the trace. It fails if nothing could be read; partial damage gets a note. */
 gboolean tha_sample_source_read(ThaLoader *loader, const char *directory, GCancellable *cancellable,
                                 GError **error);

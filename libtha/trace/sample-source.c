@@ -55,7 +55,6 @@ static ThaProcess *add_process(const Source *source, const ThaSampledProcess *sa
     const struct tha_samples_header *samples = &source->file->header;
     struct tha_file_header header = {
         .pid = sampled->pid,
-        .parent_pid = sampled->parent_pid,
         .rank = -1,
         .cores = samples->cores,
         .start_monotonic = sampled->start,

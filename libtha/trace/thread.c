@@ -164,7 +164,7 @@ static ThaBlock *list_stream(const Reading *reading, guint type, guint *count)
     GArray *stream = g_array_new(FALSE, FALSE, sizeof(ThaBlock));
 
     for (const ThaBlockEntry *entry = reading->blocks; entry < reading->blocks + reading->n_blocks; entry++) {
-        ThaBlock block = {entry->offset, MIN(entry->time, THA_MAX_TIME), entry->size, entry->depth};
+        ThaBlock block = {entry->offset, MIN(entry->time, THA_MAX_TIME), entry->size, entry->depth, 0};
         if (entry->type == type)
             g_array_append_val(stream, block);
     }

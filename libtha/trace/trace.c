@@ -1,6 +1,7 @@
 /* The steps of loading, and a trace's life. */
 #include "trace/parallel.h"
 #include "trace/private.h"
+#include "trace/sample-file.h"
 
 #include <errno.h>
 
@@ -107,16 +108,14 @@ static void read_process(guint index, gpointer data)
     end_step(loading, index);
 }
 
-static void read_sources(Loading *loading, guint index, GCancellable *cancellable)
+static void read_samples(Loading *loading, guint index, GCancellable *cancellable)
 {
     const char *directory = loading->directories->pdata[index];
+    g_autofree char *path = g_build_filename(directory, THA_SAMPLES_FILE, NULL);
 
-    for (const ThaLoaderSource *source = tha_loader_sources; source->file; source++) {
-        g_autofree char *path = g_build_filename(directory, source->file, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            source->read(loading->loader, directory, cancellable,
-                         loading->failures[index] ? NULL : &loading->failures[index]);
-    }
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        tha_sample_source_read(loading->loader, directory, cancellable,
+                               loading->failures[index] ? NULL : &loading->failures[index]);
 }
 
 /* Directories that cannot be read are notes, as long as another can. */
@@ -156,7 +155,7 @@ static gboolean read_directories(Loading *loading, GCancellable *cancellable, GE
         if (loading->processes[i])
             g_ptr_array_add(loading->loader->processes, loading->processes[i]);
     for (guint i = 0; done && i < count; i++)
-        read_sources(loading, i, cancellable);
+        read_samples(loading, i, cancellable);
     return done && !g_cancellable_set_error_if_cancelled(cancellable, error) && report_failures(loading, error);
 }
 

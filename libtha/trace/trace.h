@@ -59,7 +59,6 @@ typedef struct {
 
 /* See struct tha_object_record. */
 typedef struct {
-    guint32 id;
     enum tha_object_kind kind; /* 0 if its record is lost */
     const char *name;          /* "" for a lock */
     ThaModule *module;         /* that holds a global lock, or NULL */
@@ -146,7 +145,6 @@ struct ThaProcess {
     const char *name;    /* its base name */
     const char *host;
     guint32 pid;
-    guint32 parent_pid;
     gint32 rank; /* or -1 */
     guint32 cores;
     guint32 flags; /* enum tha_process_flag */

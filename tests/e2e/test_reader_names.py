@@ -57,3 +57,45 @@ def test_statics_of_one_name_stay_apart(tmp_path):
     trace = record(program).trace
     assert sorted(row["calls"] for row in table("prof", "--function", "step", trace)) == [1, 2]
     assert one(table("prof", "--function", "step (other.c)", trace))["calls"] == 2
+
+
+FORTRAN = """
+    module geometry
+    contains
+      subroutine grow(x)
+        call helper(x)
+      contains
+        subroutine helper(y)
+          y = y + 1
+        end subroutine
+      end subroutine
+    end module
+    subroutine shrink(x)
+      call helper(x)
+    contains
+      subroutine helper(y)
+        y = y - 1
+      end subroutine
+    end subroutine
+    program weather
+      use geometry
+      x = 0
+      call grow(x)
+      call shrink(x)
+      call show
+    contains
+      subroutine show
+        print *, x
+      end subroutine
+    end program
+"""
+WITH_HOSTS = ["weather", "weather::show", "geometry::grow", "geometry::grow::helper", "shrink", "shrink::helper"]
+WITHOUT_DWARF = ["(main program)", "show", "geometry::grow", "helper", "shrink", "helper"]
+
+
+@pytest.mark.parametrize(
+    "flags, names", [(["-g", "-O0"], WITH_HOSTS), (["-g", "-O2"], WITH_HOSTS), (["-g0"], WITHOUT_DWARF)]
+)
+def test_fortran_procedures_have_their_names_in_the_source(flags, names):
+    trace = record(compile_source(FORTRAN, name="weather.f90", flags=flags)).trace
+    assert sorted(row["function"] for row in table("prof", trace) if row["calls"]) == sorted(["main", *names])

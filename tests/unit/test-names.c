@@ -14,6 +14,11 @@ static const struct {
      "(anonymous namespace)::work()"},
     {"_ZZ3runiENKUllE_clEl", "run()::{lambda()#1}::operator()", "run(int)::{lambda(long)#1}::operator()",
      "run(int)::{lambda(long)#1}::operator()(long) const"},
+    /* c++filt refuses these two; they are as llvm-cxxfilt has them. */
+    {"_ZNK1AcvN2ns3BoxIT_EEIiEEv", "A::operator ns::Box<><>", "A::operator ns::Box<int><int>",
+     "A::operator ns::Box<int><int>() const"},
+    {"_ZZN1Acv3BoxIT_EIlEEvEN5Inner3getEv", "A::operator Box<><>()::Inner::get",
+     "A::operator Box<long><long>()::Inner::get", "A::operator Box<long><long>()::Inner::get()"},
     {"_Z4nameB5cxx11v", "name", "name[abi:cxx11]", "name[abi:cxx11]()"},
     {"_Z4stepi.cold", "step.cold", "step.cold", "step(int).cold"},
     {"helper.lto_priv.0", "helper", "helper", "helper"},

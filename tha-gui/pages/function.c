@@ -22,7 +22,7 @@ G_DEFINE_FINAL_TYPE(ThaFunctionPane, tha_function_pane, THA_TYPE_PANE)
 
 static gpointer compute(const ThaWork *work, GError **error)
 {
-    g_autoptr(GPtrArray) details = tha_function_details_new(work->trace, &work->request, error);
+    g_autoptr(GPtrArray) details = tha_function_details_new(work->trace, &work->request, THA_PARTS_ALL, error);
     if (details && details->len == 0) {
         g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "%s did not run %s.", work->scope.function->name,
                     work->request.query->range.to ? "in the selected range" : "here");

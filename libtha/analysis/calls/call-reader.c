@@ -247,7 +247,7 @@ void tha_call_reader_read_block(const ThaCallReader *reader, guint block, GArray
             add_span(&self, &event);
         self.off += tha_event_get_own_off(&event);
     }
-    g_free(events.stream.buffer);
+    tha_event_block_finish(events);
     g_free(self.stack);
     close_gaps(calls, self.next_slot);
 }

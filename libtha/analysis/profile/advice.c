@@ -19,9 +19,9 @@ typedef struct {
 /* As gcc's list sees a name: qualified in C++, bare in Fortran. Template arguments are spelt in another way. */
 static char *name_for_gcc(const char *symbol, const char *name)
 {
-    const char *procedure = symbol ? strstr(symbol, "_MOD_") : NULL;
+    const char *procedure = symbol && !tha_symbol_is_cxx(symbol) ? g_strrstr(name, "::") : NULL;
     if (procedure)
-        return g_strdup(procedure + strlen("_MOD_"));
+        return g_strdup(procedure + strlen("::"));
     GString *spelt = g_string_new(name);
     g_string_replace(spelt, "(anonymous namespace)", "{anonymous}", 0);
     g_string_replace(spelt, "[abi:cxx11]", "", 0);

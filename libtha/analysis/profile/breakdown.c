@@ -7,13 +7,14 @@
 #include "analysis/profile/attribution.h"
 #include "trace/numbers.h"
 
-typedef struct {
+typedef struct Breakdown {
     ThaBreakdown breakdown;
-    ThaCosts *own;    /* by draft */
-    ThaCosts *incl;   /* of the contexts that have children */
-    GPtrArray *sums;  /* of the functions and arcs that have several contexts */
-    GHashTable *rows; /* function -> its index in `functions` */
-    GArray *links;    /* ThaNode, between this breakdown's contexts */
+    struct Breakdown *owner; /* for the sum of a single part: that part, whose are all the fields below */
+    ThaCosts *own;           /* by draft */
+    ThaCosts *incl;          /* of the contexts that have children */
+    GPtrArray *sums;         /* of the functions and arcs that have several contexts */
+    GHashTable *rows;        /* function -> its index in `functions` */
+    GArray *links;           /* ThaNode, between this breakdown's contexts */
     GArray *arcs;
     gsize has_arcs;
     guint32 *places; /* one thread's: for each of its contexts, the one here */
@@ -291,7 +292,7 @@ ThaBreakdown *tha_breakdown_new(const ThaThread *thread, const ThaSlice *portion
     return lay_out(&drafting);
 }
 
-ThaBreakdown *tha_breakdown_new_sum(const ThaTrace *trace, const ThaBreakdown *const *parts, guint n_parts)
+static ThaBreakdown *add_up(const ThaTrace *trace, const ThaBreakdown *const *parts, guint n_parts)
 {
     Drafting drafting = begin_drafting(trace);
     GArray *own = g_array_new(FALSE, TRUE, sizeof(ThaCosts));
@@ -317,10 +318,33 @@ ThaBreakdown *tha_breakdown_new_sum(const ThaTrace *trace, const ThaBreakdown *c
     return lay_out(&drafting);
 }
 
+ThaBreakdown *tha_breakdown_new_sum(const ThaTrace *trace, const ThaBreakdown *const *parts, guint n_parts)
+{
+    if (n_parts != 1)
+        return add_up(trace, parts, n_parts);
+
+    Breakdown *self = g_new0(Breakdown, 1);
+    self->owner = (Breakdown *)parts[0];
+    self->breakdown = *parts[0];
+    self->breakdown.thread = NULL;
+    return &self->breakdown;
+}
+
+static Breakdown *get_owner(const ThaBreakdown *breakdown)
+{
+    Breakdown *self = (Breakdown *)breakdown;
+
+    return self->owner ? self->owner : self;
+}
+
 void tha_breakdown_free(ThaBreakdown *breakdown)
 {
     Breakdown *self = (Breakdown *)breakdown;
 
+    if (self->owner) {
+        g_free(self);
+        return;
+    }
     g_free((ThaContextCosts *)breakdown->contexts);
     g_free((ThaFunctionCosts *)breakdown->functions);
     g_free(self->own);
@@ -338,7 +362,7 @@ const ThaFunctionCosts *tha_breakdown_find_function(const ThaBreakdown *breakdow
 {
     gpointer row;
 
-    if (!g_hash_table_lookup_extended(((const Breakdown *)breakdown)->rows, function, NULL, &row))
+    if (!g_hash_table_lookup_extended(get_owner(breakdown)->rows, function, NULL, &row))
         return NULL;
     return &breakdown->functions[GPOINTER_TO_UINT(row)];
 }
@@ -355,49 +379,69 @@ const ThaTally *tha_breakdown_get_tallies(const ThaBreakdown *breakdown)
     return self->cut_tallies ? self->cut_tallies : breakdown->thread->tallies;
 }
 
-static guint find_arc(Breakdown *self, GHashTable *table, guint32 caller, guint32 callee)
-{
-    const ThaContextCosts *contexts = self->breakdown.contexts;
-    ThaArcCosts arc = {contexts[caller].row, contexts[callee].row, 0, &no_costs, &no_costs};
-    guint index = tha_index_table_intern(table, tha_pair(arc.caller, arc.callee), self->arcs->len);
+/* A context or a link, on its way to the arc that it is part of. */
+typedef struct {
+    guint32 ends[2]; /* the rows of the caller and the callee */
+    guint32 source;  /* a context, or n_contexts + a link */
+} Step;
 
-    if (index == self->arcs->len)
-        g_array_append_val(self->arcs, arc);
-    return index;
+/* A stable counting sort by one end. Takes the steps over. */
+static Step *sort_steps(Step *steps, guint n_steps, guint n_rows, guint end)
+{
+    g_autofree guint *next = g_new0(guint, n_rows + 1);
+    Step *sorted = g_new(Step, n_steps);
+
+    for (guint i = 0; i < n_steps; i++)
+        next[steps[i].ends[end] + 1]++;
+    for (guint row = 1; row < n_rows; row++)
+        next[row] += next[row - 1];
+    for (guint i = 0; i < n_steps; i++)
+        sorted[next[steps[i].ends[end]]++] = steps[i];
+    g_free(steps);
+    return sorted;
 }
 
-static gint compare_arcs(gconstpointer first, gconstpointer second)
+/* By caller, then callee, then source. */
+static Step *list_steps(const Breakdown *self, guint n_steps)
 {
-    const ThaArcCosts *a = first, *b = second;
+    const ThaContextCosts *contexts = self->breakdown.contexts;
+    guint n_contexts = self->breakdown.n_contexts, n_rows = self->breakdown.n_functions;
+    Step *steps = g_new(Step, n_steps), *step = steps;
 
-    return a->caller != b->caller ? THA_COMPARE(a->caller, b->caller) : THA_COMPARE(a->callee, b->callee);
+    for (guint32 i = 1; i < n_contexts; i++)
+        *step++ = (Step){{contexts[contexts[i].parent].row, contexts[i].row}, i};
+    for (guint32 i = 0; i < self->links->len; i++) {
+        const ThaNode *link = &g_array_index(self->links, ThaNode, i);
+        *step++ = (Step){{contexts[link->caller].row, contexts[link->callee].row}, n_contexts + i};
+    }
+    return sort_steps(sort_steps(steps, n_steps, n_rows, 1), n_steps, n_rows, 0);
 }
 
 static void sum_arcs(Breakdown *self)
 {
-    g_autoptr(GHashTable) table = tha_pair_table_new();
-    g_autofree Total *totals = g_new0(Total, self->breakdown.n_contexts);
+    guint n_contexts = self->breakdown.n_contexts, n_steps = n_contexts - 1 + self->links->len;
+    g_autofree Step *steps = list_steps(self, n_steps);
 
     self->arcs = g_array_sized_new(FALSE, FALSE, sizeof(ThaArcCosts), 1);
-    for (guint32 i = 1; i < self->breakdown.n_contexts; i++) {
-        guint index = find_arc(self, table, self->breakdown.contexts[i].parent, i);
-        ThaArcCosts *arc = &g_array_index(self->arcs, ThaArcCosts, index);
+    for (guint i = 0; i < n_steps;) {
+        ThaArcCosts arc = {.caller = steps[i].ends[0], .callee = steps[i].ends[1]};
+        Total total = {0};
 
-        add_to_total(self, &totals[index], i);
-        arc->own = totals[index].own;
-        arc->incl = totals[index].incl;
+        for (; i < n_steps && steps[i].ends[0] == arc.caller && steps[i].ends[1] == arc.callee; i++) {
+            if (steps[i].source < n_contexts)
+                add_to_total(self, &total, steps[i].source);
+            else
+                arc.calls += g_array_index(self->links, ThaNode, steps[i].source - n_contexts).calls;
+        }
+        arc.own = total.own ? total.own : &no_costs;
+        arc.incl = total.incl ? total.incl : &no_costs;
+        g_array_append_val(self->arcs, arc);
     }
-    for (guint i = 0; i < self->links->len; i++) {
-        const ThaNode *link = &g_array_index(self->links, ThaNode, i);
-        guint index = find_arc(self, table, link->caller, link->callee);
-        g_array_index(self->arcs, ThaArcCosts, index).calls += link->calls;
-    }
-    g_array_sort(self->arcs, compare_arcs);
 }
 
 const ThaArcCosts *tha_breakdown_get_arcs(const ThaBreakdown *breakdown, guint *n_arcs)
 {
-    Breakdown *self = (Breakdown *)breakdown;
+    Breakdown *self = get_owner(breakdown);
 
     if (g_once_init_enter(&self->has_arcs)) {
         sum_arcs(self);

@@ -6,5 +6,6 @@
 
 /* `hidden` has a flag for each function of the trace. */
 ThaBreakdown *tha_breakdown_new(const ThaThread *thread, const ThaSlice *portion, const guint8 *hidden);
+/* The parts must outlive it. */
 ThaBreakdown *tha_breakdown_new_sum(const ThaTrace *trace, const ThaBreakdown *const *parts, guint n_parts);
 void tha_breakdown_free(ThaBreakdown *breakdown);

@@ -5,13 +5,25 @@
 #include "analysis/profile/portions.h"
 #include "trace/parallel.h"
 
+#define CANCEL_CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+
 typedef struct {
     ThaProfile profile;
+    GBytes *key;              /* all that it depends on */
+    grefcount references;     /* under `sharing` */
     ThaBreakdown **by_thread; /* by ThaThread.index; NULL for those not in the profile */
     ThaBreakdown **merged;    /* for each of the profile's processes, then for all */
     GPtrArray *threads;
     GArray *processes;
 } Profile;
+
+/* The viewer's pages, and the parts of one report, ask for the same profile, which can be large. So those that are
+ * in use are shared. */
+static struct {
+    GMutex mutex;
+    GCond settled;
+    GHashTable *profiles; /* key -> Profile, or NULL while it is being made */
+} sharing;
 
 /* The work on one thread. */
 typedef struct {
@@ -109,6 +121,91 @@ static void add_processes(Profile *self, const Job *jobs)
     self->merged = g_new0(ThaBreakdown *, profile->n_processes + 1);
 }
 
+static void profile_free(Profile *self)
+{
+    for (guint i = 0; i <= self->profile.n_processes; i++)
+        g_clear_pointer(&self->merged[i], tha_breakdown_free);
+    g_free(self->merged);
+    g_free(self->by_thread);
+    g_ptr_array_unref(self->threads);
+    g_array_unref(self->processes);
+    g_bytes_unref(self->key);
+    tha_trace_unref((ThaTrace *)self->profile.trace);
+    g_free(self);
+}
+
+/* NULL if cancelled. */
+static Profile *measure(const ThaTrace *trace, GBytes *key, const GPtrArray *selected, const guint8 *hidden,
+                        Measuring measuring)
+{
+    g_autofree Job *jobs = g_new0(Job, trace->n_threads);
+    Profile *self = g_new0(Profile, 1);
+
+    measuring.jobs = jobs;
+    for (guint i = 0; i < trace->n_threads; i++)
+        jobs[i].thread = trace->threads[i];
+    for (guint i = 0; i < selected->len; i++)
+        jobs[((const ThaThread *)selected->pdata[i])->index].hidden = hidden;
+    gboolean done = tha_parallel_for(trace->n_threads, measure_thread, &measuring, measuring.cancellable, NULL);
+
+    self->profile.trace = tha_trace_ref(trace);
+    self->profile.range = measuring.range;
+    self->key = g_bytes_ref(key);
+    g_ref_count_init(&self->references);
+    self->by_thread = g_new0(ThaBreakdown *, trace->n_threads);
+    self->threads = g_ptr_array_new_with_free_func((GDestroyNotify)tha_breakdown_free);
+    self->processes = g_array_new(FALSE, FALSE, sizeof(ThaProcessCosts));
+    add_processes(self, jobs);
+    if (!done)
+        g_clear_pointer(&self, profile_free);
+    return self;
+}
+
+static GBytes *make_key(const ThaTrace *trace, const GPtrArray *selected, const guint8 *hidden, ThaRange range)
+{
+    GByteArray *key = g_byte_array_new();
+
+    g_byte_array_append(key, (const guint8 *)&trace, sizeof trace);
+    g_byte_array_append(key, (const guint8 *)&range, sizeof range);
+    g_byte_array_append(key, hidden, trace->n_functions);
+    g_byte_array_append(key, (const guint8 *)selected->pdata, selected->len * sizeof(gpointer));
+    return g_byte_array_free_to_bytes(key);
+}
+
+/* The profile with this key, once whoever is making it is done. If there is none, *claimed says that the caller
+ * is to make it, and then to call `settle`; it is FALSE if the wait was cancelled. */
+static Profile *find_or_claim(GBytes *key, GCancellable *cancellable, gboolean *claimed)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sharing.mutex);
+    gpointer found = NULL;
+
+    if (!sharing.profiles)
+        sharing.profiles = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    while (!g_cancellable_is_cancelled(cancellable)) {
+        if (!g_hash_table_lookup_extended(sharing.profiles, key, NULL, &found)) {
+            *claimed = g_hash_table_insert(sharing.profiles, key, NULL);
+            return NULL;
+        }
+        if (found) {
+            g_ref_count_inc(&((Profile *)found)->references);
+            return found;
+        }
+        g_cond_wait_until(&sharing.settled, &sharing.mutex, g_get_monotonic_time() + CANCEL_CHECK_INTERVAL);
+    }
+    return NULL;
+}
+
+static void settle(GBytes *key, Profile *made)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sharing.mutex);
+
+    if (made)
+        g_hash_table_insert(sharing.profiles, key, made);
+    else
+        g_hash_table_remove(sharing.profiles, key);
+    g_cond_broadcast(&sharing.settled);
+}
+
 ThaProfile *tha_profile_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable, GError **error)
 {
     Measuring measuring = {.cancellable = cancellable};
@@ -118,46 +215,37 @@ ThaProfile *tha_profile_new(const ThaTrace *trace, const ThaQuery *query, GCance
         return NULL;
 
     g_autofree guint8 *hidden = tha_query_select_hidden(query, trace);
-    g_autofree Job *jobs = g_new0(Job, trace->n_threads);
-    measuring.jobs = jobs;
-    for (guint i = 0; i < trace->n_threads; i++)
-        jobs[i].thread = trace->threads[i];
-    for (guint i = 0; i < selected->len; i++)
-        jobs[((const ThaThread *)selected->pdata[i])->index].hidden = hidden;
-    gboolean done = tha_parallel_for(trace->n_threads, measure_thread, &measuring, cancellable, error);
-
-    Profile *self = g_atomic_rc_box_new0(Profile);
-    g_autoptr(ThaProfile) profile = &self->profile;
-    profile->trace = tha_trace_ref(trace);
-    profile->range = measuring.range;
-    self->by_thread = g_new0(ThaBreakdown *, trace->n_threads);
-    self->threads = g_ptr_array_new_with_free_func((GDestroyNotify)tha_breakdown_free);
-    self->processes = g_array_new(FALSE, FALSE, sizeof(ThaProcessCosts));
-    add_processes(self, jobs);
-    return done ? g_steal_pointer(&profile) : NULL;
-}
-
-static void profile_clear(gpointer data)
-{
-    Profile *self = data;
-
-    for (guint i = 0; i <= self->profile.n_processes; i++)
-        g_clear_pointer(&self->merged[i], tha_breakdown_free);
-    g_free(self->merged);
-    g_free(self->by_thread);
-    g_ptr_array_unref(self->threads);
-    g_array_unref(self->processes);
-    tha_trace_unref((ThaTrace *)self->profile.trace);
+    g_autoptr(GBytes) key = make_key(trace, selected, hidden, measuring.range);
+    gboolean claimed = FALSE;
+    Profile *self = find_or_claim(key, cancellable, &claimed);
+    if (claimed) {
+        self = measure(trace, key, selected, hidden, measuring);
+        settle(key, self);
+    }
+    if (!self)
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");
+    return (ThaProfile *)self;
 }
 
 ThaProfile *tha_profile_ref(const ThaProfile *profile)
 {
-    return g_atomic_rc_box_acquire((ThaProfile *)profile);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sharing.mutex);
+
+    g_ref_count_inc(&((Profile *)profile)->references);
+    return (ThaProfile *)profile;
 }
 
 void tha_profile_unref(ThaProfile *profile)
 {
-    g_atomic_rc_box_release_full(profile, profile_clear);
+    Profile *self = (Profile *)profile;
+
+    g_mutex_lock(&sharing.mutex);
+    gboolean last = g_ref_count_dec(&self->references);
+    if (last)
+        g_hash_table_remove(sharing.profiles, self->key);
+    g_mutex_unlock(&sharing.mutex);
+    if (last)
+        profile_free(self);
 }
 
 const ThaBreakdown *tha_profile_get_thread(const ThaProfile *profile, const ThaThread *thread)

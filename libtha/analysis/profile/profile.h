@@ -63,6 +63,7 @@ typedef struct {
     guint n_threads;
 } ThaProfile;
 
+/* Gives another reference to an equal profile, if one is in use. */
 ThaProfile *tha_profile_new(const ThaTrace *trace, const ThaQuery *query, GCancellable *cancellable,
                             GError **error);
 ThaProfile *tha_profile_ref(const ThaProfile *profile);

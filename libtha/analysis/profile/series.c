@@ -170,14 +170,6 @@ ThaSeries *tha_series_new(const ThaTrace *trace, const ThaQuery *query, gboolean
     return run(&request, range, n_buckets, error);
 }
 
-ThaSeries *tha_series_new_for_thread(const ThaThread *thread, ThaRange range, guint n_buckets)
-{
-    g_autoptr(GPtrArray) threads = g_ptr_array_new();
-
-    g_ptr_array_add(threads, (ThaThread *)thread);
-    return run(&(Request){.threads = threads}, range, n_buckets, NULL);
-}
-
 void tha_series_free(ThaSeries *series)
 {
     g_free(series->buckets);

@@ -17,8 +17,6 @@ typedef struct {
  * only if the range has fewer nanoseconds. */
 ThaSeries *tha_series_new(const ThaTrace *trace, const ThaQuery *query, gboolean inclusive, guint n_buckets,
                           GCancellable *cancellable, GError **error);
-/* All of one thread, as for a lane of the timeline. `range.to` must be set, and may lie past the trace's end. */
-ThaSeries *tha_series_new_for_thread(const ThaThread *thread, ThaRange range, guint n_buckets);
 void tha_series_free(ThaSeries *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaSeries, tha_series_free)
 

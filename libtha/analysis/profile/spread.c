@@ -52,7 +52,6 @@ ThaSpread *tha_spread_new(const ThaProfile *profile, ThaSpreadAmount amount, gco
                 pending[index] = (Pending){0, n_ranks};
             }
             pending[index].amount += amount(row, data);
-            spreads[index].estimated |= row->own->estimated;
         }
     }
     if (n_ranks < 2)

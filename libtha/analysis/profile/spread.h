@@ -8,7 +8,6 @@ typedef struct {
     guint64 most;
     double mean;
     guint ranks; /* that ran it */
-    gboolean estimated;
 } ThaSpread;
 
 typedef guint64 (*ThaSpreadAmount)(const ThaFunctionCosts *function, gconstpointer data);

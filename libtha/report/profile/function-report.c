@@ -92,7 +92,7 @@ static ThaTable *build_function(ThaTrace *trace, const ThaRequest *request, GErr
         {"section", "Section", THA_UNIT_TEXT, 0, "What the row says about the function.", .get = get_section},
         {"subject", "Subject", THA_UNIT_TEXT, 0, "The function that was asked about.", .get = get_subject},
     };
-    GPtrArray *details = tha_function_details_new(trace, request, error);
+    GPtrArray *details = tha_function_details_new(trace, request, THA_PARTS_ALL, error);
 
     if (!details)
         return NULL;

@@ -252,32 +252,51 @@ static void free_detail(gpointer data)
     ThaFunctionDetail *detail = data;
 
     for (guint i = 0; i < THA_PARTS; i++)
-        tha_table_unref(detail->parts[i]);
+        g_clear_pointer(&detail->parts[i], tha_table_unref);
     g_free(detail);
 }
 
-static ThaFunctionDetail *new_detail(const Subject *subject, GError **error)
+static ThaTable *build_part(const Subject *subject, ThaFunctionPart part, const ThaDurations *durations)
+{
+    switch (part) {
+    case THA_PART_OVERVIEW:
+        return build_overview(subject);
+    case THA_PART_THREADS:
+        return build_threads(subject);
+    case THA_PART_CALLERS:
+    case THA_PART_CALLEES:
+        return build_arcs(subject, part == THA_PART_CALLERS);
+    case THA_PART_STACKS:
+        return build_stacks(subject);
+    case THA_PART_DURATIONS:
+        return build_durations(subject, durations);
+    case THA_PART_SPREAD:
+        return build_spread(durations);
+    default:
+        return build_slowest(subject, durations);
+    }
+}
+
+static ThaDurations *measure_durations(const Subject *subject, GError **error)
 {
     g_autoptr(ThaQuery) query = tha_query_copy(subject->request->query);
 
     tha_query_set_function(query, subject->costs->function);
-    g_autoptr(ThaDurations) durations =
-        tha_durations_new(subject->profile->trace, query, query->limit ? query->limit : DEFAULT_SLOWEST,
-                          subject->request->cancellable, error);
-    if (!durations)
-        return NULL;
+    return tha_durations_new(subject->profile->trace, query, query->limit ? query->limit : DEFAULT_SLOWEST,
+                             subject->request->cancellable, error);
+}
 
-    ThaFunctionDetail detail = {
-        .function = subject->costs->function,
-        .parts = {[THA_PART_OVERVIEW] = build_overview(subject),
-                  [THA_PART_THREADS] = build_threads(subject),
-                  [THA_PART_CALLERS] = build_arcs(subject, TRUE),
-                  [THA_PART_CALLEES] = build_arcs(subject, FALSE),
-                  [THA_PART_STACKS] = build_stacks(subject),
-                  [THA_PART_DURATIONS] = build_durations(subject, durations),
-                  [THA_PART_SPREAD] = build_spread(durations),
-                  [THA_PART_SLOWEST] = build_slowest(subject, durations)},
-    };
+static ThaFunctionDetail *new_detail(const Subject *subject, guint parts, GError **error)
+{
+    gboolean timed = parts >= THA_PART_BIT(THA_PART_DURATIONS);
+    g_autoptr(ThaDurations) durations = timed ? measure_durations(subject, error) : NULL;
+    ThaFunctionDetail detail = {.function = subject->costs->function};
+
+    if (timed && !durations)
+        return NULL;
+    for (ThaFunctionPart part = 0; part < THA_PARTS; part++)
+        if (parts & THA_PART_BIT(part))
+            detail.parts[part] = build_part(subject, part, durations);
     return g_memdup2(&detail, sizeof detail);
 }
 
@@ -298,7 +317,7 @@ static void refuse_functions(const ThaTrace *trace, const ThaQuery *query, const
         g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "name a function with --function%s", busiest->str);
 }
 
-GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *request, GError **error)
+GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *request, guint parts, GError **error)
 {
     g_autofree guint8 *wanted = tha_query_select_functions(request->query, trace, error);
     g_autoptr(ThaProfile) profile =
@@ -325,7 +344,7 @@ GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *req
     for (guint i = 0; i < rows->len; i++) {
         const ThaFunction *function = trace->functions[g_array_index(rows, ThaCostRow, i).identity.function];
         Subject subject = {profile, merged, request, tha_breakdown_find_function(merged, function)};
-        ThaFunctionDetail *detail = new_detail(&subject, error);
+        ThaFunctionDetail *detail = new_detail(&subject, parts, error);
 
         if (!detail)
             return NULL;

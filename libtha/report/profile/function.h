@@ -15,15 +15,19 @@ typedef enum {
     THA_PARTS,
 } ThaFunctionPart;
 
-/* Each part has its title, and keeps the trace alive. */
+#define THA_PART_BIT(part) (1u << (part))
+#define THA_PARTS_ALL (THA_PART_BIT(THA_PARTS) - 1)
+
+/* Each part has its title, and keeps the trace alive. Those that were not asked for are NULL. */
 typedef struct {
     const ThaFunction *function;
     ThaTable *parts[THA_PARTS];
 } ThaFunctionDetail;
 
 /* Of ThaFunctionDetail, one for each function that the query names, the busiest first. It fails, listing some
- * choices, if the query names none or too many. */
-GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *request, GError **error);
+ * choices, if the query names none or too many. `parts` is a sum of THA_PART_BITs; the last three read every event.
+ */
+GPtrArray *tha_function_details_new(const ThaTrace *trace, const ThaRequest *request, guint parts, GError **error);
 
 /* The parts as one table, with a `section` column. */
 extern const ThaReport tha_function_report;

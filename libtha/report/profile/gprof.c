@@ -2,13 +2,14 @@
 
 #include "analysis/profile/cycles.h"
 #include "report/table/columns.h"
+#include "trace/numbers.h"
 
-/* A function of the breakdown, or after those, a cycle as a whole. */
+/* A line below an entry, before it is in its place. */
 typedef struct {
-    ThaGprofLine line;
-    guint64 amount; /* inclusive, to rank it */
-    GArray *arcs;   /* of ThaGprofLine; NULL unless the entry is listed */
-} Entry;
+    guint64 order;
+    guint32 source; /* an arc, or for a member its entry */
+    ThaGprofRole role;
+} Link;
 
 typedef struct {
     const ThaProfile *profile;
@@ -22,16 +23,17 @@ typedef struct {
     const ThaBreakdown *breakdown;
     const ThaArcCosts *arcs;
     guint n_arcs;
-    Entry *entries;
+    ThaGprofEntry *entries; /* the breakdown's functions, then the cycles */
     guint n_entries;
+    GArray **links;        /* of Link, for each entry; NULL unless it is listed */
     ThaCosts *cycle_costs; /* own and inclusive for each cycle */
 } Builder;
 
 /* ---- Entries ---- */
 
-static Entry *cycle_entry(const Builder *builder, guint32 cycle)
+static guint32 cycle_entry(const Builder *builder, guint32 cycle)
 {
-    return &builder->entries[builder->breakdown->n_functions + cycle - 1];
+    return builder->breakdown->n_functions + cycle - 1;
 }
 
 static ThaCosts *cycle_costs(const Builder *builder, guint32 cycle, gboolean inclusive)
@@ -45,7 +47,7 @@ static void start_entries(Builder *builder, const guint32 *cycles, guint n_cycle
 
     for (guint i = 0; i < breakdown->n_functions; i++) {
         const ThaFunctionCosts *function = &breakdown->functions[i];
-        builder->entries[i].line = (ThaGprofLine){
+        builder->entries[i] = (ThaGprofEntry){
             .row = tha_cost_row_of(breakdown, function->function, function->own, function->incl),
             .name = tha_function_get_name(function->function, builder->query->names),
             .role = THA_GPROF_FUNCTION,
@@ -58,7 +60,7 @@ static void start_entries(Builder *builder, const guint32 *cycles, guint n_cycle
     }
     for (guint32 cycle = 1; cycle <= n_cycles; cycle++) {
         const ThaCosts *own = cycle_costs(builder, cycle, FALSE);
-        cycle_entry(builder, cycle)->line = (ThaGprofLine){
+        builder->entries[cycle_entry(builder, cycle)] = (ThaGprofEntry){
             .row = tha_cost_row_of(breakdown, NULL, own, cycle_costs(builder, cycle, TRUE)),
             .name = tha_table_printf(builder->table, "<cycle %u as a whole>", cycle),
             .role = THA_GPROF_CYCLE,
@@ -73,159 +75,189 @@ static void start_entries(Builder *builder, const guint32 *cycles, guint n_cycle
 static void count_recursion(const Builder *builder)
 {
     for (const ThaArcCosts *arc = builder->arcs; arc < builder->arcs + builder->n_arcs; arc++) {
-        ThaGprofLine *callee = &builder->entries[arc->callee].line;
+        ThaGprofEntry *callee = &builder->entries[arc->callee];
 
         if (arc->caller == arc->callee)
             callee->recursive += arc->calls;
-        if (callee->cycle && callee->cycle == builder->entries[arc->caller].line.cycle)
-            cycle_entry(builder, callee->cycle)->line.recursive += arc->calls;
+        if (callee->cycle && callee->cycle == builder->entries[arc->caller].cycle)
+            builder->entries[cycle_entry(builder, callee->cycle)].recursive += arc->calls;
         else if (callee->cycle)
             tha_costs_add(cycle_costs(builder, callee->cycle, TRUE), arc->incl);
     }
 }
 
-static int compare_entries(gconstpointer first, gconstpointer second)
+static int compare_links(gconstpointer first, gconstpointer second)
 {
-    const Entry *a = *(const Entry *const *)first;
-    const Entry *b = *(const Entry *const *)second;
+    const Link *a = first, *b = second;
 
-    return (a->amount < b->amount) - (a->amount > b->amount);
+    return a->role != b->role ? THA_COMPARE(a->role, b->role) : THA_COMPARE(a->order, b->order);
 }
 
-/* Of equals, callers stay ahead of their callees, as that is the order in which functions appear. */
-static GPtrArray *rank_entries(const Builder *builder)
+/* The costliest arcs lie next to the entry's own line, and those without costs farthest from it. */
+static Link make_link(const Builder *builder, ThaGprofRole role, guint32 source, const ThaCosts *incl)
 {
-    GPtrArray *ranked = g_ptr_array_sized_new(builder->n_entries);
+    guint64 rising = incl ? tha_metric_amount(builder->metric, incl) + 1 : 0;
+
+    return (Link){role == THA_GPROF_CALLER ? rising : ~rising, source, role};
+}
+
+static void add_ranked(const Builder *builder, GArray *ranked, guint32 entry)
+{
+    Link link = make_link(builder, THA_GPROF_FUNCTION, entry, builder->entries[entry].row.incl);
+
+    g_array_append_val(ranked, link);
+}
+
+/* A Link for each entry. Of equals, callers stay ahead of their callees, as that is the order in which functions
+ * appear. */
+static GArray *rank_entries(const Builder *builder)
+{
+    GArray *ranked = g_array_sized_new(FALSE, FALSE, sizeof(Link), builder->n_entries);
     g_autofree guint8 *placed = g_new0(guint8, builder->n_entries + 1); /* by cycle */
 
-    for (Entry *entry = builder->entries; entry < builder->entries + builder->n_entries; entry++) {
-        entry->amount = tha_metric_amount(builder->metric, entry->line.row.incl);
-        if (entry->line.role == THA_GPROF_CYCLE)
-            continue;
-        if (entry->line.cycle && !placed[entry->line.cycle])
-            g_ptr_array_add(ranked, cycle_entry(builder, entry->line.cycle));
-        placed[entry->line.cycle] = TRUE;
-        g_ptr_array_add(ranked, entry);
+    for (guint32 i = 0; i < builder->breakdown->n_functions; i++) {
+        guint32 cycle = builder->entries[i].cycle;
+
+        if (cycle && !placed[cycle])
+            add_ranked(builder, ranked, cycle_entry(builder, cycle));
+        placed[cycle] = TRUE;
+        add_ranked(builder, ranked, i);
     }
-    g_ptr_array_sort(ranked, compare_entries);
+    g_array_sort(ranked, compare_links);
     for (guint i = 0; i < ranked->len; i++) {
-        ThaGprofLine *line = &((Entry *)ranked->pdata[i])->line;
-        line->index = i + 1;
-        line->entry = line->name;
-        line->whole = tha_metric_amount(builder->metric, builder->breakdown->total);
+        ThaGprofEntry *entry = &builder->entries[g_array_index(ranked, Link, i).source];
+        entry->index = i + 1;
+        entry->whole = tha_metric_amount(builder->metric, builder->breakdown->total);
     }
     return ranked;
 }
 
-static void choose_entries(const Builder *builder, const GPtrArray *ranked)
+static void choose_entries(const Builder *builder, const GArray *ranked)
 {
     const ThaQuery *query = builder->query;
     guint chosen = 0;
 
     for (guint i = 0; i < ranked->len && (query->limit == 0 || chosen < query->limit); i++) {
-        Entry *entry = ranked->pdata[i];
-        gboolean wanted = entry->line.role == THA_GPROF_CYCLE ? !query->function
-                                                              : builder->wanted[entry->line.row.identity.function];
+        guint32 index = g_array_index(ranked, Link, i).source;
+        const ThaGprofEntry *entry = &builder->entries[index];
+        gboolean wanted =
+            entry->role == THA_GPROF_CYCLE ? !query->function : builder->wanted[entry->row.identity.function];
 
-        if (wanted && tha_costs_reach_min_cpu(entry->line.row.incl, builder->profile, query)) {
-            entry->arcs = g_array_new(FALSE, FALSE, sizeof(ThaGprofLine));
+        if (wanted && tha_costs_reach_min_cpu(entry->row.incl, builder->profile, query)) {
+            builder->links[index] = g_array_new(FALSE, FALSE, sizeof(Link));
             chosen++;
         }
     }
 }
 
-/* ---- Arcs ---- */
+/* ---- Lines ---- */
 
-static void add_line(Entry *entry, ThaGprofRole role, ThaGprofLine line)
+static gboolean is_inner(const Builder *builder, const ThaArcCosts *arc)
 {
-    line.role = role;
-    line.entry = entry->line.name;
-    line.row.identity.depth = 1;
-    if (entry->arcs)
-        g_array_append_val(entry->arcs, line);
+    guint32 cycle = builder->entries[arc->caller].cycle;
+
+    return arc->caller == arc->callee || (cycle && cycle == builder->entries[arc->callee].cycle);
 }
 
-/* The line for an arc, naming `other`, which is either end of it. */
-static ThaGprofLine line_for_arc(const ThaArcCosts *arc, const Entry *other, const Entry *callee, gboolean inner)
+static void add_link(const Builder *builder, guint32 entry, ThaGprofRole role, guint32 source, const ThaCosts *incl)
 {
-    ThaGprofLine line = other->line;
-
-    line.row.own = inner ? NULL : arc->own;
-    line.row.incl = inner ? NULL : arc->incl;
-    line.counted = callee->line.counted;
-    line.calls = arc->calls;
-    line.recursive = 0;
-    line.of = inner ? 0 : callee->line.calls - MIN(callee->line.recursive, callee->line.calls);
-    return line;
-}
-
-static void add_arcs(const Builder *builder)
-{
-    for (guint i = 0; i < builder->breakdown->n_functions; i++)
-        if (builder->entries[i].line.cycle)
-            add_line(cycle_entry(builder, builder->entries[i].line.cycle), THA_GPROF_MEMBER,
-                     builder->entries[i].line);
-
-    for (const ThaArcCosts *arc = builder->arcs; arc < builder->arcs + builder->n_arcs; arc++) {
-        Entry *caller = &builder->entries[arc->caller];
-        Entry *callee = &builder->entries[arc->callee];
-        gboolean inner = caller == callee || (caller->line.cycle && caller->line.cycle == callee->line.cycle);
-
-        add_line(callee, THA_GPROF_CALLER, line_for_arc(arc, caller, callee, inner));
-        add_line(caller, THA_GPROF_CALLEE, line_for_arc(arc, callee, callee, inner));
-        if (!inner && callee->line.cycle) {
-            Entry *cycle = cycle_entry(builder, callee->line.cycle);
-            add_line(cycle, THA_GPROF_CALLER, line_for_arc(arc, caller, cycle, FALSE));
-        }
-        if (!inner && caller->line.cycle)
-            add_line(cycle_entry(builder, caller->line.cycle), THA_GPROF_CALLEE,
-                     line_for_arc(arc, callee, callee, FALSE));
+    if (builder->links[entry]) {
+        Link link = make_link(builder, role, source, incl);
+        g_array_append_val(builder->links[entry], link);
     }
 }
 
-/* The costliest arcs lie next to the entry's own line, and those without costs farthest from it. */
-static int compare_lines(gconstpointer first, gconstpointer second, gpointer metric)
+static void add_links(const Builder *builder)
 {
-    const ThaGprofLine *a = first;
-    const ThaGprofLine *b = second;
+    const ThaGprofEntry *entries = builder->entries;
 
-    if (a->role != b->role)
-        return a->role < b->role ? -1 : 1;
+    for (guint32 i = 0; i < builder->breakdown->n_functions; i++)
+        if (entries[i].cycle)
+            add_link(builder, cycle_entry(builder, entries[i].cycle), THA_GPROF_MEMBER, i, entries[i].row.incl);
 
-    double a_amount = a->row.incl ? (double)tha_metric_amount(metric, a->row.incl) : -1;
-    double b_amount = b->row.incl ? (double)tha_metric_amount(metric, b->row.incl) : -1;
-    int rising = (a_amount > b_amount) - (a_amount < b_amount);
-    return a->role == THA_GPROF_CALLER ? rising : -rising;
+    for (guint32 i = 0; i < builder->n_arcs; i++) {
+        const ThaArcCosts *arc = &builder->arcs[i];
+        const ThaCosts *incl = is_inner(builder, arc) ? NULL : arc->incl;
+
+        add_link(builder, arc->callee, THA_GPROF_CALLER, i, incl);
+        add_link(builder, arc->caller, THA_GPROF_CALLEE, i, incl);
+        if (incl && entries[arc->callee].cycle)
+            add_link(builder, cycle_entry(builder, entries[arc->callee].cycle), THA_GPROF_CALLER, i, incl);
+        if (incl && entries[arc->caller].cycle)
+            add_link(builder, cycle_entry(builder, entries[arc->caller].cycle), THA_GPROF_CALLEE, i, incl);
+    }
+}
+
+static ThaGprofLine make_line(const Builder *builder, const ThaGprofEntry *entry, const Link *link)
+{
+    const ThaArcCosts *arc = link->role == THA_GPROF_MEMBER ? NULL : &builder->arcs[link->source];
+    const ThaGprofEntry *named = &builder->entries[!arc                             ? link->source
+                                                   : link->role == THA_GPROF_CALLER ? arc->caller
+                                                                                    : arc->callee];
+    ThaGprofLine line = {named->row, entry, named, arc ? arc->calls : named->calls, link->role};
+
+    line.row.identity.depth = 1;
+    if (arc) {
+        line.row.own = is_inner(builder, arc) ? NULL : arc->own;
+        line.row.incl = line.row.own ? arc->incl : NULL;
+    }
+    return line;
+}
+
+/* Takes the links over. */
+static void add_lines(const Builder *builder, const ThaGprofEntry *entry, GArray *links)
+{
+    guint first = builder->lines->len;
+    ThaGprofLine *lines =
+        &g_array_index(g_array_set_size(builder->lines, first + 1 + links->len), ThaGprofLine, first);
+
+    g_array_sort(links, compare_links);
+    lines[0] = (ThaGprofLine){entry->row, entry, entry, entry->calls, entry->role};
+    for (guint i = 0; i < links->len; i++)
+        lines[1 + i] = make_line(builder, entry, &g_array_index(links, Link, i));
+    g_array_unref(links);
 }
 
 static void add_graph(Builder *builder, const ThaBreakdown *breakdown)
 {
     guint n_cycles = 0;
     g_autofree guint32 *cycles = tha_cycles_find(breakdown, &n_cycles);
-    g_autofree Entry *entries = g_new0(Entry, breakdown->n_functions + n_cycles);
+    g_autofree GArray **links = g_new0(GArray *, breakdown->n_functions + n_cycles);
 
     builder->breakdown = breakdown;
     builder->arcs = tha_breakdown_get_arcs(breakdown, &builder->n_arcs);
-    builder->entries = entries;
     builder->n_entries = breakdown->n_functions + n_cycles;
+    builder->entries = g_new0(ThaGprofEntry, builder->n_entries);
+    builder->links = links;
     builder->cycle_costs = g_new0(ThaCosts, 2 * (gsize)n_cycles);
+    tha_table_keep(builder->table, builder->entries, g_free);
     tha_table_keep(builder->table, builder->cycle_costs, g_free);
     start_entries(builder, cycles, n_cycles);
     count_recursion(builder);
 
-    g_autoptr(GPtrArray) ranked = rank_entries(builder);
+    g_autoptr(GArray) ranked = rank_entries(builder);
     choose_entries(builder, ranked);
-    add_arcs(builder);
+    add_links(builder);
     for (guint i = 0; i < ranked->len; i++) {
-        Entry *entry = ranked->pdata[i];
-        g_autoptr(GArray) arcs = entry->arcs;
-
-        if (!arcs)
-            continue;
-        g_array_sort_with_data(arcs, compare_lines, (gpointer)builder->metric);
-        g_array_append_val(builder->lines, entry->line);
-        g_array_append_vals(builder->lines, arcs->data, arcs->len);
+        guint32 index = g_array_index(ranked, Link, i).source;
+        if (links[index])
+            add_lines(builder, &builder->entries[index], links[index]);
     }
+}
+
+static gboolean is_arc(const ThaGprofLine *line)
+{
+    return line->role == THA_GPROF_CALLER || line->role == THA_GPROF_CALLEE;
+}
+
+ThaGprofCalls tha_gprof_line_get_calls(const ThaGprofLine *line)
+{
+    const ThaGprofEntry *callee = line->role == THA_GPROF_CALLER ? line->entry : line->named;
+
+    if (!is_arc(line))
+        return (ThaGprofCalls){callee->counted, line->calls, .recursive = callee->recursive};
+    return (ThaGprofCalls){callee->counted, line->calls,
+                           .of = line->row.own ? tha_excess(callee->calls, callee->recursive) : 0};
 }
 
 /* ---- Columns ---- */
@@ -250,25 +282,25 @@ static ThaValue get_field(const ThaColumn *column, gconstpointer item, G_GNUC_UN
 {
     static const char *const roles[] = {"caller", "function", "cycle", "member", "callee"};
     const ThaGprofLine *line = item;
-    gboolean arc = line->role == THA_GPROF_CALLER || line->role == THA_GPROF_CALLEE;
+    ThaGprofCalls called = tha_gprof_line_get_calls(line);
 
     switch ((Field)GPOINTER_TO_UINT(column->data)) {
     case FIELD_ENTRY:
-        return tha_value_text(line->entry);
+        return tha_value_text(line->entry->name);
     case FIELD_ROLE:
         return tha_value_text(roles[line->role]);
     case FIELD_NAME:
-        return tha_value_text(line->name);
+        return tha_value_text(line->named->name);
     case FIELD_INDEX:
-        return tha_value_integer(line->index);
+        return tha_value_integer(line->named->index);
     case FIELD_CYCLE:
-        return unless_zero(line->cycle);
+        return unless_zero(line->named->cycle);
     case FIELD_CALLS:
-        return line->counted ? tha_value_integer((gint64)line->calls) : THA_BLANK;
+        return called.known ? tha_value_integer((gint64)called.calls) : THA_BLANK;
     case FIELD_RECURSIVE:
-        return line->counted && !arc ? tha_value_integer((gint64)line->recursive) : THA_BLANK;
+        return called.known && !is_arc(line) ? tha_value_integer((gint64)called.recursive) : THA_BLANK;
     case FIELD_OF:
-        return unless_zero(line->counted ? line->of : 0);
+        return unless_zero(called.known ? called.of : 0);
     }
     return THA_BLANK;
 }
@@ -287,7 +319,7 @@ static ThaValue get_share(const ThaColumn *column, gconstpointer item, gconstpoi
     const ThaGprofLine *line = item;
     ThaValue value = get_inclusive(column->data, line, profile);
 
-    return tha_value_share(value, (double)line->whole);
+    return tha_value_share(value, (double)line->entry->whole);
 }
 
 static ThaValue get_children(const ThaColumn *column, gconstpointer item, gconstpointer profile)

@@ -14,20 +14,37 @@ typedef enum {
     THA_GPROF_CALLEE,
 } ThaGprofRole;
 
+/* A function in one thread, or a cycle there as a whole. */
+typedef struct {
+    const char *name;
+    ThaCostRow row;
+    ThaGprofRole role;
+    guint32 index;     /* its rank in the thread, from 1 */
+    guint32 cycle;     /* or 0 */
+    gboolean counted;  /* the next two are known */
+    guint64 calls;     /* with the recursive ones */
+    guint64 recursive; /* from the function to itself, or within the cycle */
+    guint64 whole;     /* the thread's amount of the metric */
+} ThaGprofEntry;
+
 /* The table's items. An arc inside a cycle, or from a function to itself, has no costs. */
 typedef struct {
     ThaCostRow row;
-    const char *name;
-    const char *entry; /* the name of the entry that the line is in */
+    const ThaGprofEntry *entry; /* that the line is in */
+    const ThaGprofEntry *named;
+    guint64 calls;
     ThaGprofRole role;
-    guint32 index;     /* of the entry for `name` in this thread, from 1 */
-    guint32 cycle;     /* or 0 */
-    gboolean counted;  /* the next three are known */
-    guint64 calls;     /* with the recursive ones */
-    guint64 recursive; /* from the function to itself, or within the cycle */
-    guint64 of;        /* for an arc: all the callee's calls that are not recursive */
-    guint64 whole;     /* the thread's amount of the metric */
 } ThaGprofLine;
+
+/* The numbers of a line's `called`. */
+typedef struct {
+    gboolean known;
+    guint64 calls;     /* with the recursive ones */
+    guint64 recursive; /* not for an arc */
+    guint64 of;        /* for an arc with costs: all the callee's calls that are not recursive */
+} ThaGprofCalls;
+
+ThaGprofCalls tha_gprof_line_get_calls(const ThaGprofLine *line);
 
 /* The table's columns for the metric. */
 typedef enum {

@@ -52,7 +52,8 @@ static gboolean starts_with(const char *word, const char *start)
     return strlen(start) >= 3 && g_ascii_strncasecmp(word, start, strlen(start)) == 0;
 }
 
-const char *tha_nearest_choice(const char *text, const char *const *choices)
+/* The choice that `text` may be a slip for, or NULL. */
+static const char *find_nearest(const char *text, const char *const *choices)
 {
     const char *nearest = NULL;
     guint least = strlen(text + strspn(text, "-")) < 5 ? 2 : 3;
@@ -74,7 +75,7 @@ void tha_refuse_choice(const char *text, const char *what, const char *const *ch
                        GError **error)
 {
     g_autofree char *all = g_strjoinv(", ", (char **)choices);
-    const char *nearest = tha_nearest_choice(text, choices);
+    const char *nearest = find_nearest(text, choices);
     g_autofree char *hint = nearest ? g_strdup_printf(" (did you mean %s?)", nearest) : g_strdup("");
 
     g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "unknown %s '%s'%s; choose from %s", what, text, hint,

@@ -118,6 +118,3 @@ int tha_parse_choice(const char *text, const char *what, const char *const *choi
 /* Sets that error. `listed`, unless NULL, is said in place of all the choices. */
 void tha_refuse_choice(const char *text, const char *what, const char *const *choices, const char *listed,
                        GError **error);
-
-/* The choice that `text` may be a slip for, or NULL. */
-const char *tha_nearest_choice(const char *text, const char *const *choices);
