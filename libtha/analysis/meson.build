@@ -2,6 +2,7 @@ core_sources += files(
   'costs.c',
   'groups.c',
   'namer.c',
+  'openmp.c',
   'time-search.c',
   'variables.c',
   'blocking/activity.c',

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/groups.h"
+#include "analysis/openmp.h"
 #include "analysis/variables.h"
 
 /* No smaller variable can hold a lock and something else, so none is worth reading DWARF for. */
@@ -244,6 +245,8 @@ static const ThaLock *name_object(ThaNamer *namer, const struct ObjectKey *which
 
     if (object->module)
         key.variable = name_global(namer, object, name);
+    else if (tha_object_is_openmp_idling(object))
+        g_string_assign(name, "[OpenMP idle]");
     else
         name_place(namer, object, name);
     key.name = name->str;

@@ -1,9 +1,13 @@
 #include "sampler/code-symbols.h"
 
 #include <elfutils/libdwfl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* The kernel allows names of 512 bytes. */
+#define MAX_KERNEL_LINE 1024
 
 struct ThaCodeSymbols {
     GArray *entries;
@@ -28,7 +32,7 @@ void tha_code_symbols_free(ThaCodeSymbols *symbols)
 /* People know a function by the name that it exports, and by the one with the fewest underscores. */
 static void add_symbol(ThaCodeSymbols *symbols, guint64 address, guint64 size, const char *name, gboolean is_local)
 {
-    gsize length = strcspn(name, "@\t");
+    gsize length = strcspn(name, "@\t\n");
     ThaCodeSymbol symbol = {
         .address = address,
         .size = size,
@@ -38,28 +42,38 @@ static void add_symbol(ThaCodeSymbols *symbols, guint64 address, guint64 size, c
     g_array_append_val(symbols->entries, symbol);
 }
 
-static int compare_symbols(gconstpointer a, gconstpointer b)
+static int compare_addresses(gconstpointer a, gconstpointer b)
 {
-    const ThaCodeSymbol *left = a;
-    const ThaCodeSymbol *right = b;
-    if (left->address != right->address)
-        return left->address < right->address ? -1 : 1;
-    return (left->rank > right->rank) - (left->rank < right->rank);
+    guint64 left = ((const ThaCodeSymbol *)a)->address;
+    guint64 right = ((const ThaCodeSymbol *)b)->address;
+    return (left > right) - (left < right);
+}
+
+static gboolean is_sorted(const ThaCodeSymbol *entries, guint count)
+{
+    for (guint i = 1; i < count; i++)
+        if (entries[i].address < entries[i - 1].address)
+            return FALSE;
+    return TRUE;
 }
 
 /* Leaves one symbol at each address, and ends each where the next begins. */
 static ThaCodeSymbols *sort_symbols(ThaCodeSymbols *symbols)
 {
-    g_array_sort(symbols->entries, compare_symbols);
     ThaCodeSymbol *entries = (ThaCodeSymbol *)symbols->entries->data;
     guint kept = 0;
+    /* The kernel's hundred thousand come in order, and sorting them takes a core from the program. */
+    if (!is_sorted(entries, symbols->entries->len))
+        g_array_sort(symbols->entries, compare_addresses);
     for (guint i = 0; i < symbols->entries->len; i++) {
-        if (kept > 0) {
-            ThaCodeSymbol *last = &entries[kept - 1];
-            if (last->address == entries[i].address)
-                continue;
-            last->size = MIN(last->size, entries[i].address - last->address);
+        ThaCodeSymbol *last = kept > 0 ? &entries[kept - 1] : NULL;
+        if (last && last->address == entries[i].address) {
+            if (entries[i].rank < last->rank)
+                *last = entries[i];
+            continue;
         }
+        if (last)
+            last->size = MIN(last->size, entries[i].address - last->address);
         entries[kept++] = entries[i];
     }
     g_array_set_size(symbols->entries, kept);
@@ -111,21 +125,21 @@ ThaCodeSymbols *tha_code_symbols_read_elf(int fd, const char *path)
 ThaCodeSymbols *tha_code_symbols_read_kernel(void)
 {
     ThaCodeSymbols *symbols = symbols_new();
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
+    FILE *file = fopen("/proc/kallsyms", "re");
+    if (!file)
         return symbols;
 
-    char *rest = text;
-    for (char *line; (line = strsep(&rest, "\n"));) {
+    for (char line[MAX_KERNEL_LINE]; fgets_unlocked(line, sizeof line, file);) {
         char *type = NULL;
         guint64 address = strtoull(line, &type, 16); /* 0 where kernel.kptr_restrict hides it */
         if (address != 0 && strnlen(type, 4) == 4 && strchr("tTwW", type[1]))
             add_symbol(symbols, address, G_MAXUINT16, type + 3, type[1] == 't');
     }
+    fclose(file);
     return sort_symbols(symbols);
 }
 
-static int compare_address(const void *key, const void *element)
+static int compare_to_extent(const void *key, const void *element)
 {
     guint64 address = *(const guint64 *)key;
     const ThaCodeSymbol *symbol = element;
@@ -136,7 +150,8 @@ ThaCodeSymbol *tha_code_symbols_find(ThaCodeSymbols *symbols, guint64 address)
 {
     if (symbols->entries->len == 0)
         return NULL;
-    return bsearch(&address, symbols->entries->data, symbols->entries->len, sizeof(ThaCodeSymbol), compare_address);
+    return bsearch(&address, symbols->entries->data, symbols->entries->len, sizeof(ThaCodeSymbol),
+                   compare_to_extent);
 }
 
 void tha_code_symbol_write(ThaCodeSymbol *symbol, ThaSampleWriter *writer, guint32 module)

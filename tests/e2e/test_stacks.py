@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import pytest
-from support import compile_program, one, report, scratch_dir, started, table, tha, traces_in, wait_until
+from support import compile_program, one, record, report, scratch_dir, started, table, tha, traces_in, wait_until
 
 
 def states(trace):
@@ -77,5 +77,18 @@ def test_a_slow_holder_is_no_deadlock():
 def test_a_wait_that_nobody_can_end_is_noted():
     with hanging("never_posted", ["sem_wait"], killed=True) as trace:
         stacks = report("stacks", trace)
+        assert findings(trace) == ["deadlock"]
     assert one(stacks["rows"], frame=0)["waits_for"] == "never"
     assert any("deadlock" in note for note in stacks["notes"])
+
+
+@pytest.mark.parametrize(("killed", "state"), [(False, "running"), (True, "killed")])
+def test_a_thread_runs_only_while_its_process_does(killed, state):
+    with hanging("busy", ["sleep"], killed) as trace:
+        assert one(table("stacks", trace), function="spinner")["state"] == state
+
+
+def test_a_thread_ends_with_its_process():
+    trace = record(compile_program("blocking/hangs.c"), "leave_busy").trace
+    assert [row["state"] for row in table("stacks", trace) if row["state"]] == ["ended", "ended"]
+    assert "running" not in tha("stacks", trace).stdout

@@ -68,6 +68,28 @@ def test_a_serial_stretch():
     check_first_finding(scene("serial"), "serial", ["merge", "thread troubles"])
 
 
+def openmp_steps(serial, uneven, policy):
+    program = compile_program("blocking/steps.c", flags=["-fopenmp"])
+    return record(program, serial, uneven, env={"OMP_WAIT_POLICY": policy})
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core leaves nothing idle")
+def test_many_short_serial_steps():
+    run = openmp_steps(4, 0, "passive")
+    check_first_finding(run.trace, "serial", ["update_bounds", "thread steps"])
+    rows = table("locks", run.trace)
+    # On a busy machine the worker is late to leave the region's last barrier.
+    assert one(rows, lock="[OpenMP idle]")["wait"] + one(rows, kind="barrier")["wait"] >= 0.95 * run.measured["serial"]
+
+
+def test_spinning_at_a_barrier_is_waiting():
+    run = openmp_steps(0, 2, "active")
+    # The barrier that ends each region comes on top, and is short unless the machine is busy.
+    assert one(table("locks", run.trace), kind="barrier")["wait"] >= 0.95 * run.measured["at_barriers"]
+    rows = table("blame", run.trace, "--by", "running")
+    assert max(row["wait"] for row in rows if row["running"] == "solve") >= 0.9 * 100 * 1e6
+
+
 def test_too_many_threads():
     core = min(os.sched_getaffinity(0))
     run = record("taskset", "-c", core, compile_program("blocking/troubles.c"), "crowd")

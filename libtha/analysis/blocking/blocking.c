@@ -21,7 +21,8 @@ static void open_accounts(ThaBlocking *blocking, const ThaBreakdown *breakdown)
         ThaAccount *account = tha_groups_get(blocking->accounts, &key);
 
         account->total.count += tally->count;
-        account->total.time += tha_sync_get_wait_time(tally->kind, tally->wall, tally->off);
+        account->total.time +=
+            tha_sync_get_wait_time(breakdown->thread->process, tally->object, tally->kind, tally->wall, tally->off);
         account->total.wall += tally->wall;
         account->longest = MAX(account->longest, tally->longest);
     }

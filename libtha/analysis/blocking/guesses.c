@@ -224,15 +224,15 @@ static double get_held(const ThaGrowth *growth)
 static void measure_growth(ThaGuesses *guesses, Lineup *lineup, const ThaThread *thread, ThaRange span,
                            const ThaGrowth *growth)
 {
-    guint kind = thread->tallies[growth->index].kind;
+    const ThaTally *tally = &thread->tallies[growth->index];
+    double waited = tha_sync_get_wait_time(thread->process, tally->object, tally->kind, growth->wall, growth->off);
 
     if (!lineup->intervals)
         return;
-    if (kind == THA_TALLY_HOLD)
+    if (tally->kind == THA_TALLY_HOLD)
         add_to_intervals(guesses, lineup, span, (Interval){.held = get_held(growth)});
     else if (tha_profile_get_thread(guesses->blocking->profile, thread))
-        add_to_intervals(guesses, lineup, span,
-                         (Interval){.unexplained = tha_sync_get_wait_time(kind, growth->wall, growth->off)});
+        add_to_intervals(guesses, lineup, span, (Interval){.unexplained = waited});
 }
 
 static void suspect_growth(ThaGuesses *guesses, Lineup *lineup, const ThaThread *thread, ThaRange span,

@@ -1,6 +1,7 @@
 #include "analysis/blocking/sync-log.h"
 
 #include "analysis/groups.h"
+#include "analysis/openmp.h"
 #include "analysis/time-search.h"
 #include "trace/events.h"
 #include "trace/parallel.h"
@@ -52,6 +53,20 @@ typedef struct {
     ThaGroups *sources;
     guint64 held_up; /* since its last wait */
 } Piece;
+
+/* OpenMP's threads also run tasks in their waits, which only instrumented code tells from spinning. */
+guint64 tha_sync_get_wait_time(const ThaProcess *process, guint32 object, guint kind, guint64 wall, guint64 off)
+{
+    if (kind != THA_TALLY_BARRIER && kind != THA_TALLY_FUTEX)
+        return kind == THA_TALLY_SPIN ? wall : off;
+
+    const ThaObject *awaited = tha_process_get_object(process, object);
+
+    return tha_object_is_openmp_idling(awaited) ||
+                   (tha_object_is_openmp_barrier(awaited) && process->threads[0]->instrumented)
+               ? wall
+               : off;
+}
 
 /* ---- Planning ---- */
 
@@ -133,7 +148,8 @@ static void read_wait(Piece *piece, const ThaEvent *event)
                         .failed = (event->flags & THA_EVENT_FAILED) != 0};
 
     add_wait(piece, &site, event->time - event->wall, event->time,
-             event->wall - tha_sync_get_wait_time(event->kind, event->wall, event->off));
+             event->wall - tha_sync_get_wait_time(piece->thread->process, event->object, event->kind, event->wall,
+                                                  event->off));
 }
 
 static void read_wake(Piece *piece, const ThaEvent *event)

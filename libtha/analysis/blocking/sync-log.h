@@ -96,11 +96,8 @@ static inline gboolean tha_sync_is_lock_wait(guint kind)
            kind == THA_TALLY_SPIN;
 }
 
-/* The part of a call that counts as waiting: the time suspended, or for a spinlock all of it. */
-static inline guint64 tha_sync_get_wait_time(guint kind, guint64 wall, guint64 off)
-{
-    return kind == THA_TALLY_SPIN ? wall : off;
-}
+/* The part of a call on an object that counts as waiting: the time suspended, or all of it where threads spin. */
+guint64 tha_sync_get_wait_time(const ThaProcess *process, guint32 object, guint kind, guint64 wall, guint64 off);
 
 /* The length of the part of a span that lies in a range whose `to` is set. */
 static inline guint64 tha_range_overlap(ThaRange range, guint64 start, guint64 end)

@@ -12,6 +12,24 @@ double tha_findings_get_threshold(const ThaBlocking *blocking)
     return MAX(MIN_TIME, MIN_SHARE * (blocking->profile->range.to - blocking->profile->range.from));
 }
 
+/* With several processes, one may well be waiting for another. */
+static void add_stall(GArray *findings, const ThaBlocking *blocking)
+{
+    const ThaProcess *process = blocking->trace->processes[0];
+    guint64 since = 0;
+
+    if (blocking->trace->n_processes > 1 || !tha_process_is_stalled(process))
+        return;
+    for (guint i = 0; i < process->n_threads; i++)
+        since = MAX(since, process->threads[i]->ended ? process->threads[i]->end : process->threads[i]->clocked);
+
+    ThaFinding finding = {THA_FINDING_DEADLOCK, tha_range_overlap(blocking->profile->range, since, process->end),
+                          .cycle = NULL};
+
+    if (finding.time >= tha_findings_get_threshold(blocking))
+        g_array_append_val(findings, finding);
+}
+
 static void add_deadlocks(GArray *findings, const ThaBlocking *blocking)
 {
     g_autoptr(ThaDeadlocks) deadlocks = tha_deadlocks_find(blocking->trace);
@@ -35,6 +53,8 @@ static void add_deadlocks(GArray *findings, const ThaBlocking *blocking)
             g_array_append_val(findings, finding);
         }
     }
+    if (deadlocks->cycles->len == 0)
+        add_stall(findings, blocking);
 }
 
 /* A wait for a condition or a semaphore is mostly a thread with nothing to do. But a semaphore whose posts all come
@@ -70,7 +90,7 @@ static gboolean is_in_deadlock(const GArray *findings, const ThaBlocking *blocki
          f++) {
         const GArray *cycle = g_array_index(findings, ThaFinding, f).cycle;
 
-        for (guint i = 0; i < cycle->len; i++) {
+        for (guint i = 0; cycle && i < cycle->len; i++) {
             const ThaThread *thread = g_array_index(cycle, ThaDeadlockLink, i).thread;
 
             if (tha_namer_get_lock(blocking->namer, thread->process, thread->state.wait_object,
@@ -122,7 +142,7 @@ static void clear_finding(gpointer data)
     ThaFinding *finding = data;
 
     if (finding->kind == THA_FINDING_DEADLOCK)
-        g_array_unref(finding->cycle);
+        g_clear_pointer(&finding->cycle, g_array_unref);
 }
 
 static gboolean is_worth_telling(const ThaFinding *finding, const GArray *told, double threshold)

@@ -17,16 +17,17 @@ typedef struct {
     ThaFindingKind kind;
     double time; /* on the critical path */
     union {
-        GArray *cycle; /* of ThaDeadlockLink */
+        GArray *cycle; /* of ThaDeadlockLink; NULL if every thread waits, but in no cycle that can be told */
         const ThaLock *family;
         struct {
             const ThaLock *barrier;
             const ThaThread *slowest;
-            double waited; /* by all threads together */
         } imbalance;
         struct {
             const ThaThread *thread;
-            ThaRange longest; /* stretch */
+            const ThaLock *idling; /* where OpenMP's workers waited; or NULL, and the next two are set */
+            guint stretches;
+            ThaRange longest;
             guint cores;
         } serial;
         struct {

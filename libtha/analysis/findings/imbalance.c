@@ -20,7 +20,6 @@ typedef struct {
         const ThaThread *thread; /* for one thread's part of it, else NULL */
     } key;
     double lost;
-    double waited;
     const ThaThread *slowest;
     double slowest_lost;
 } Barrier;
@@ -121,7 +120,6 @@ static void add_round(ThaGroups *barriers, const Round *round, double path_share
     Barrier *part = tha_groups_get(barriers, &key);
 
     barrier->lost += lost;
-    barrier->waited += round->waited;
     part->lost += lost;
     if (part->lost >= barrier->slowest_lost) {
         barrier->slowest_lost = part->lost;
@@ -160,7 +158,7 @@ void tha_findings_add_imbalance(GArray *findings, const ThaBlocking *blocking)
     for (guint i = 0; i < barriers->items->len; i++) {
         const Barrier *barrier = barriers->items->pdata[i];
         ThaFinding finding = {THA_FINDING_IMBALANCE, barrier->lost,
-                              .imbalance = {barrier->key.lock, barrier->slowest, barrier->waited}};
+                              .imbalance = {barrier->key.lock, barrier->slowest}};
 
         if (barrier->slowest)
             g_array_append_val(findings, finding);

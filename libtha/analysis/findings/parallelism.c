@@ -1,6 +1,7 @@
 /* Too few threads at work, or too many: findings from how many of a process's could run in each interval. */
 #include "analysis/findings/findings.h"
 
+#include "analysis/openmp.h"
 #include "trace/events.h"
 
 #define INTERVALS 200
@@ -11,6 +12,8 @@
 /* A stretch is serial only next to a parallel one: a pool that is never busy is just idle. */
 #define MIN_PARALLEL_SHARE 0.08
 #define MIN_SERIAL_SHARE 0.25
+/* A lone thread that works less than this mostly waits for the outside world, which more cores would not help. */
+#define MIN_WORKING_SHARE 0.6
 #define MIN_SERIAL_INTERVALS (INTERVALS / 20)
 
 /* Twice as many threads as cores is a common choice, and costs little. */
@@ -41,8 +44,12 @@ static Interval measure_slice(const ThaThread *thread, const ThaSlice *slice)
     double delayed = 0;
 
     for (const ThaGrowth *growth = slice->tallies; growth < slice->tallies + slice->n_tallies; growth++) {
-        guint kind = thread->tallies[growth->index].kind;
+        const ThaTally *tally = &thread->tallies[growth->index];
+        guint kind = tally->kind;
 
+        if (kind == THA_TALLY_FUTEX &&
+            tha_object_is_openmp_idling(tha_process_get_object(thread->process, tally->object)))
+            continue;
         if (tha_sync_is_lock_wait(kind) || kind == THA_TALLY_BARRIER)
             sum.blocked += growth->wall;
         else if (kind == THA_TALLY_RUN || kind == THA_TALLY_TRACER || tha_tally_kind_is_wait(kind))
@@ -106,7 +113,7 @@ static const ThaThread *find_lone_worker(const ThaBlocking *blocking, const ThaP
     add_thread(own, process->threads[most]);
     for (guint i = 0; i < INTERVALS; i++)
         runnable += own->intervals[i].runnable / INTERVALS;
-    return runnable > 0.6 ? process->threads[most] : NULL;
+    return runnable > MIN_WORKING_SHARE ? process->threads[most] : NULL;
 }
 
 static void add_serial(GArray *findings, const ThaBlocking *blocking, const Load *load)
@@ -129,6 +136,7 @@ static void add_serial(GArray *findings, const ThaBlocking *blocking, const Load
 
         if (!thread)
             continue;
+        finding.serial.stretches++;
         finding.time += stretch.to - stretch.from;
         if (stretch.to - stretch.from > finding.serial.longest.to - finding.serial.longest.from) {
             finding.serial.longest = stretch;
@@ -137,6 +145,52 @@ static void add_serial(GArray *findings, const ThaBlocking *blocking, const Load
     }
     if (finding.time >= MIN_SERIAL_SHARE * (load->range.to - load->range.from))
         g_array_append_val(findings, finding);
+}
+
+/* A thread's time as one of OpenMP's idle workers. */
+typedef struct {
+    ThaAccount *account;
+    double time;
+} Idling;
+
+static Idling *measure_idling(const ThaBlocking *blocking)
+{
+    Idling *idling = g_new0(Idling, blocking->trace->n_threads);
+
+    for (guint i = 0; i < blocking->accounts->items->len; i++) {
+        ThaAccount *account = blocking->accounts->items->pdata[i];
+        const ThaThread *thread = account->key.thread;
+
+        if (tha_object_is_openmp_idling(tha_process_get_object(thread->process, account->key.object)))
+            idling[thread->index] = (Idling){account, idling[thread->index].time + account->total.wall};
+    }
+    return idling;
+}
+
+/* A loop of serial and parallel steps is too fine for intervals, but OpenMP's workers all idle in the serial ones.
+ */
+static void add_openmp_serial(GArray *findings, const ThaBlocking *blocking, const Load *load, const Idling *idling)
+{
+    const ThaProcess *process = load->process->process;
+    const ThaBreakdown *main_thread = tha_profile_get_thread(blocking->profile, process->threads[0]);
+    double length = load->range.to - load->range.from;
+    Idling least = idling[process->threads[1]->index];
+
+    for (guint i = 2; i < process->n_threads; i++)
+        if (idling[process->threads[i]->index].time < least.time)
+            least = idling[process->threads[i]->index];
+    if (process->cores < 2 || !main_thread || least.time < MIN_SERIAL_SHARE * length ||
+        tha_range_overlap(load->range, least.account->key.thread->start, G_MAXUINT64) - least.time <
+            MIN_PARALLEL_SHARE * length ||
+        main_thread->total->value[THA_COST_CPU] + main_thread->total->value[THA_COST_OTHER_WAIT] <
+            MIN_WORKING_SHARE * length)
+        return;
+
+    ThaFinding finding = {
+        THA_FINDING_SERIAL, least.time,
+        .serial = {process->threads[0], tha_account_get_lock(least.account, blocking), .cores = process->cores}};
+
+    g_array_append_val(findings, finding);
 }
 
 /* The threads on the path are taken to wait for a core as much as the others do. */
@@ -161,6 +215,7 @@ static void add_crowd(GArray *findings, const Load *load)
 void tha_findings_add_parallelism(GArray *findings, const ThaBlocking *blocking)
 {
     ThaRange range = blocking->profile->range;
+    g_autofree Idling *idling = measure_idling(blocking);
 
     for (guint p = 0; p < blocking->profile->n_processes; p++) {
         const ThaProcessCosts *costs = &blocking->profile->processes[p];
@@ -179,6 +234,7 @@ void tha_findings_add_parallelism(GArray *findings, const ThaBlocking *blocking)
             if (costs->threads[i]->thread->recorded)
                 add_thread(load, costs->threads[i]->thread);
         add_serial(findings, blocking, load);
+        add_openmp_serial(findings, blocking, load, idling);
         add_crowd(findings, load);
     }
 }

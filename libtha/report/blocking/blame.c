@@ -20,7 +20,8 @@ enum {
 static const ThaColumn columns[] = {
     [LOCK] = {"lock", "Lock", THA_UNIT_TEXT, THA_COLUMN_NAME,
               .help = "What was waited for; [join] is the end of a thread."},
-    [KIND] = {"kind", "Kind", THA_UNIT_TEXT, THA_COLUMN_HIDDEN, .help = "The kind of lock, or join."},
+    [KIND] = {"kind", "Kind", THA_UNIT_TEXT, THA_COLUMN_VARIED | THA_COLUMN_MINOR,
+              .help = "The kind of lock, or join."},
     [WAITER] = {"waiter", "Waiter", THA_UNIT_TEXT, .help = "The function that waited."},
     [WAITER_THREAD] = {"waiter_thread", "In thread", THA_UNIT_TEXT, THA_COLUMN_OPTIONAL,
                        .help = "The thread that waited, with --by thread."},

@@ -45,7 +45,7 @@ static const ThaColumn columns[] = {
     [USER] = {"function", "Used most by", THA_UNIT_TEXT, THA_COLUMN_MINOR,
               .help = "The function that held it longest, or if it cannot be held, waited longest."},
     [SPIN] = {"spin", "Spun", THA_UNIT_TIME, THA_COLUMN_HIDDEN,
-              .help = "CPU time in the calls that waited, as at OpenMP's barriers. It is not in the wait."},
+              .help = "The rest of the calls that waited, which is CPU time."},
 };
 
 static void add_row(ThaTable *table, const ThaLockTotals *totals, ThaNameStyle names)

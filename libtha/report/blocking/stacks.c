@@ -23,7 +23,7 @@ enum {
 static const ThaColumn columns[] = {
     [FRAME] = {"frame", "Frame", THA_UNIT_ID, .help = "0 for the innermost function, 1 for its caller, and so on."},
     [STATE] = {"state", "State", THA_UNIT_TEXT,
-               .help = "The kind of wait that the thread was in, running, or ended."},
+               .help = "The kind of wait that the thread was in; else running, ended or killed."},
     [WAITS_FOR] = {"waits_for", "Waits for", THA_UNIT_TEXT, THA_COLUMN_OPTIONAL,
                    .help = "The lock, file or thread."},
     [WAITED] = {"waited", "Waited", THA_UNIT_TIME, THA_COLUMN_OPTIONAL, .help = "How long it had waited."},
@@ -121,8 +121,9 @@ static const char *get_state(const ThaThread *thread)
         return tha_metric_for_cost(tha_cost_for_tally_kind(thread->state.wait_kind))->key;
     if (!thread->recorded)
         return "unknown";
-    return (thread->ended || thread->process->fate == THA_FATE_EXITED) && thread->state.n_frames == 0 ? "ended"
-                                                                                                      : "running";
+    if (thread->ended || thread->process->fate == THA_FATE_EXITED || thread->process->fate == THA_FATE_EXECED)
+        return "ended";
+    return thread->process->fate == THA_FATE_KILLED ? "killed" : "running";
 }
 
 /* Takes the text, which may be NULL or empty. */
@@ -306,6 +307,10 @@ static void write_heading(ThaWriter *writer, const ThaTable *table, const Block 
     g_autoptr(GString) state = g_string_new(get_cell(table, block->row, STATE).text);
     ThaValue awaited = get_cell(table, block->row, WAITS_FOR);
 
+    if (g_str_equal(state->str, "killed"))
+        g_string_assign(state, "was in no wait when its process was killed or crashed");
+    else if (g_str_equal(state->str, "ended") && get_cell(table, block->row, FRAME).known)
+        g_string_assign(state, "was in no wait when its process ended");
     if (awaited.known)
         g_string_append_printf(state, " on %s", awaited.text);
     if (get_cell(table, block->row, WAITED).known)

@@ -30,6 +30,15 @@ static const char *get_name(const Telling *telling, const ThaFunction *function)
     return tha_function_get_name(function, telling->blocking->query->names);
 }
 
+static void tell_stall(Telling *telling)
+{
+    g_string_assign(telling->title, "Every thread waits for another");
+    g_string_assign(telling->text,
+                    "None of the waits has a timeout. That is a deadlock, unless a signal handler or "
+                    "another process is to end one.");
+    telling->link = (ThaSummaryLink){.view = "stacks"};
+}
+
 static void tell_deadlock(Telling *telling)
 {
     const GArray *cycle = telling->finding->cycle;
@@ -57,6 +66,7 @@ static void add_share(ThaGroups *shares, Share *most, const ThaFunction *functio
 
 typedef struct {
     double wait;
+    double spin; /* CPU time in the same calls */
     Share waiter;
     Share holder;
     Share running; /* further in from that holder */
@@ -69,6 +79,7 @@ static gboolean find_culprits(const Telling *telling, const ThaLock *family, Cul
     g_autoptr(ThaGroups) waiters = THA_GROUPS_NEW(Share);
     g_autoptr(ThaGroups) holders = THA_GROUPS_NEW(Share);
     g_autoptr(ThaGroups) ran = THA_GROUPS_NEW(Share);
+    const GPtrArray *accounts = telling->blocking->accounts->items;
 
     for (guint i = 0; list && i < list->len; i++) {
         const ThaBlame *blame = &g_array_index(list, ThaBlame, i);
@@ -83,14 +94,28 @@ static gboolean find_culprits(const Telling *telling, const ThaLock *family, Cul
         if (blame->key.holder == culprits->holder.key && blame->running != blame->key.holder)
             add_share(ran, &culprits->running, blame->running, blame->wait);
     }
+    for (guint i = 0; i < accounts->len; i++) {
+        ThaAccount *account = accounts->pdata[i];
+
+        if (tha_account_get_lock(account, telling->blocking)->family == family)
+            culprits->spin += account->total.wall - account->total.time;
+    }
     if (culprits->running.time < 0.15 * culprits->holder.time)
         culprits->running.key = NULL;
     return list != NULL;
 }
 
-static gboolean is_named(Share share)
+static gboolean is_named(const Telling *telling, Share share)
 {
-    return share.key && share.key->kind == THA_FUNCTION_CODE;
+    return share.key && share.key->kind == THA_FUNCTION_CODE &&
+           !tha_namer_is_wrapper(telling->blocking->namer, share.key);
+}
+
+static void tell_wait(Telling *telling, const Culprits *culprits)
+{
+    g_string_printf(telling->text, "Threads waited %s", tha_format(THA_UNIT_TIME, culprits->wait).text);
+    if (culprits->spin > culprits->wait / 4)
+        g_string_append_printf(telling->text, ", and spun %s,", tha_format(THA_UNIT_TIME, culprits->spin).text);
 }
 
 static gboolean tell_lock(Telling *telling, GError **error)
@@ -101,17 +126,18 @@ static gboolean tell_lock(Telling *telling, GError **error)
     if (!find_culprits(telling, family, &culprits, error))
         return FALSE;
     g_string_printf(telling->title, "Contended lock: %s", family->name);
-    g_string_printf(telling->text, "Threads waited %s for this %s", tha_format(THA_UNIT_TIME, culprits.wait).text,
-                    tha_object_kind_get_name(family->kind));
-    if (is_named(culprits.waiter))
+    tell_wait(telling, &culprits);
+    g_string_append_printf(telling->text, " for this %s", tha_object_kind_get_name(family->kind));
+    if (is_named(telling, culprits.waiter))
         g_string_append_printf(telling->text, ", most in %s", get_name(telling, culprits.waiter.key));
-    if (is_named(culprits.holder))
+    if (is_named(telling, culprits.holder))
         g_string_append_printf(telling->text, ". Its holder had taken it in %s (%.0f%% of the wait)",
                                get_name(telling, culprits.holder.key), 100 * culprits.holder.time / culprits.wait);
     if (culprits.running.key)
-        g_string_append_printf(
-            telling->text, "%s was running %s (%.0f%%)", is_named(culprits.holder) ? " and" : ". Its holder",
-            get_name(telling, culprits.running.key), 100 * culprits.running.time / culprits.wait);
+        g_string_append_printf(telling->text, "%s was running %s (%.0f%%)",
+                               is_named(telling, culprits.holder) ? " and" : ". Its holder",
+                               get_name(telling, culprits.running.key),
+                               100 * culprits.running.time / culprits.wait);
     g_string_append_c(telling->text, '.');
     telling->link.view = "blame";
     telling->link.lock = family->name;
@@ -128,11 +154,11 @@ static gboolean tell_imbalance(Telling *telling, GError **error)
     if (!find_culprits(telling, barrier->family, &culprits, error))
         return FALSE;
     g_string_printf(telling->title, "Imbalance at a barrier: %s", barrier->name);
-    g_string_printf(telling->text, "Threads waited %s there for the last to arrive, above all for %s",
-                    tha_format(THA_UNIT_TIME, culprits.wait).text, slowest);
+    tell_wait(telling, &culprits);
+    g_string_append_printf(telling->text, " there for the last to arrive, above all for %s", slowest);
     if (culprits.running.key)
         g_string_append_printf(telling->text, ", which was running %s", get_name(telling, culprits.running.key));
-    else if (is_named(culprits.holder))
+    else if (is_named(telling, culprits.holder))
         g_string_append_printf(telling->text, ", which was in %s", get_name(telling, culprits.holder.key));
     g_string_append(telling->text, ". The work is divided unevenly.");
     telling->link.view = "blame";
@@ -141,10 +167,37 @@ static gboolean tell_imbalance(Telling *telling, GError **error)
     return TRUE;
 }
 
+/* `function` may be NULL. */
+static void tell_lone_worker(Telling *telling, const ThaFunction *function, const char *when)
+{
+    guint cores = telling->finding->serial.cores;
+    g_autofree char *thread = tha_describe_thread(telling->blocking->trace, telling->finding->serial.thread->index);
+
+    g_string_printf(telling->title, "Serial stretch%s%s", function ? " in " : "",
+                    function ? get_name(telling, function) : "");
+    g_string_printf(telling->text, "%s only %s had work, so %u of %u cores had none.", when, thread, cores - 1,
+                    cores);
+}
+
+static gboolean tell_openmp_serial(Telling *telling, GError **error)
+{
+    const ThaLock *idling = telling->finding->serial.idling;
+    Culprits culprits = {0};
+
+    if (!find_culprits(telling, idling, &culprits, error))
+        return FALSE;
+    tell_lone_worker(telling, culprits.running.time > 0.5 * culprits.wait ? culprits.running.key : NULL,
+                     "Between OpenMP's parallel regions");
+    telling->link.view = "blame";
+    telling->link.lock = idling->name;
+    telling->options = " --by running";
+    return TRUE;
+}
+
 static gboolean tell_serial(Telling *telling, GError **error)
 {
     ThaRange longest = telling->finding->serial.longest;
-    g_autofree char *thread = tha_describe_thread(telling->blocking->trace, telling->finding->serial.thread->index);
+    guint stretches = telling->finding->serial.stretches;
     g_autoptr(ThaGroups) times = tha_path_times_measure(telling->blocking, longest, FALSE, error);
     const ThaPathTime *busiest = NULL;
 
@@ -160,13 +213,15 @@ static gboolean tell_serial(Telling *telling, GError **error)
             !tha_namer_is_wrapper(telling->blocking->namer, time->key.function))
             busiest = time;
     }
-    g_string_printf(telling->title, "Serial stretch%s%s", busiest ? " in " : "",
-                    busiest ? get_name(telling, busiest->key.function) : "");
-    g_string_printf(
-        telling->text,
-        "From %s to %s only %s had work, so %u of %u cores had none. Other parts of the run are parallel.",
-        tha_format(THA_UNIT_TIME, longest.from).text, tha_format(THA_UNIT_TIME, longest.to).text, thread,
-        telling->finding->serial.cores - 1, telling->finding->serial.cores);
+
+    ThaFormatted from = tha_format(THA_UNIT_TIME, longest.from);
+    ThaFormatted to = tha_format(THA_UNIT_TIME, longest.to);
+    g_autofree char *when = stretches > 1 ? g_strdup_printf("In %u stretches, the longest from %s to %s,",
+                                                            stretches, from.text, to.text)
+                                          : g_strdup_printf("From %s to %s", from.text, to.text);
+
+    tell_lone_worker(telling, busiest ? busiest->key.function : NULL, when);
+    g_string_append(telling->text, " Other parts of the run are parallel.");
     telling->link.view = "path";
     telling->link.range = longest;
     return TRUE;
@@ -240,9 +295,12 @@ static gboolean tell(Telling *telling, GError **error)
     case THA_FINDING_IMBALANCE:
         return tell_imbalance(telling, error);
     case THA_FINDING_SERIAL:
-        return tell_serial(telling, error);
+        return telling->finding->serial.idling ? tell_openmp_serial(telling, error) : tell_serial(telling, error);
     case THA_FINDING_DEADLOCK:
-        tell_deadlock(telling);
+        if (telling->finding->cycle)
+            tell_deadlock(telling);
+        else
+            tell_stall(telling);
         break;
     case THA_FINDING_TINY_IO:
         tell_tiny_io(telling);

@@ -93,10 +93,33 @@ static void never_posted(void)
     sem_wait(&never);
 }
 
+static void *spinner(void *unused)
+{
+    for (;;)
+        burn(1000);
+    return unused;
+}
+
+static void busy(void)
+{
+    start(spinner, 0);
+    sleep(1000);
+}
+
+static void leave_busy(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, spinner, NULL);
+    nap(50);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {{"ring", ring},
                                           {"relock", relock},
+                                          {"busy", busy},
+                                          {"leave_busy", leave_busy},
                                           {"join_writer", join_writer},
                                           {"slow_holder", slow_holder},
                                           {"join_sleeper", join_sleeper},
