@@ -58,7 +58,6 @@ typedef struct {
 
 typedef struct {
     ThaUsage usage;
-    const char *title; /* in the viewer */
     /* The rows are in the order that people want most. The trace's own notes are added by tha_report_build. */
     ThaTable *(*build)(ThaTrace *trace, const ThaRequest *request, GError **error);
     /* Optional: text that is not a plain table. `rows` are those that --sort and --limit leave; with --columns

@@ -173,7 +173,6 @@ const ThaReport tha_blame_report = {
             .options = THA_BLOCKING_OPTIONS | THA_OPTION_MIN_TIME,
             .own_options = options,
         },
-    .title = "Blame",
     .build = build,
     .text_limit = 40,
 };

@@ -4,10 +4,8 @@ ThaRow tha_blocking_row(const ThaLock *lock, const ThaFunction *function, const 
 {
     ThaRow row = THA_ROW(.function = function ? function->index : THA_ROW_NONE);
 
-    if (lock && lock->object != 0) {
+    if (lock && lock->object != 0)
         row.process = lock->process->index;
-        row.object = lock->object;
-    }
     if (example && example->thread) {
         row.thread = example->thread->index;
         row.start = example->start;

@@ -55,8 +55,8 @@ static void add_row(ThaTable *table, const ThaFile *file, const ThaFileUser *use
     const ThaCosts *costs = n_users == 1 ? &users->costs : &file->costs;
     guint64 operations = costs->value[THA_COST_READ_OPS] + costs->value[THA_COST_WRITE_OPS];
     guint64 bytes = costs->value[THA_COST_READ_BYTES] + costs->value[THA_COST_WRITE_BYTES];
-    guint row = tha_table_add_row(table, THA_ROW(.process = file->process->index, .object = file->object,
-                                                 .function = users->function->index));
+    guint row =
+        tha_table_add_row(table, THA_ROW(.process = file->process->index, .function = users->function->index));
 
     tha_table_set(table, row, FILE_NAME, tha_value_text(file->name));
     tha_table_set(table, row, KIND, file->kind ? tha_value_text(tha_object_kind_get_name(file->kind)) : THA_BLANK);
@@ -107,7 +107,6 @@ const ThaReport tha_io_report = {
             .options = THA_BLOCKING_OPTIONS,
             .own_options = options,
         },
-    .title = "Input and Output",
     .build = build,
     .text_limit = 40,
 };

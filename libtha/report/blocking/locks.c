@@ -120,7 +120,6 @@ const ThaReport tha_locks_report = {
             .options = THA_BLOCKING_OPTIONS | THA_OPTION_MIN_TIME,
             .own_options = options,
         },
-    .title = "Locks",
     .build = build,
     .text_limit = 40,
 };

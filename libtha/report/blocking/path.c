@@ -71,7 +71,6 @@ const ThaReport tha_path_report = {
             .example = "tha path --merge-threads",
             .options = THA_BLOCKING_OPTIONS | THA_OPTION_MERGE_THREADS | THA_OPTION_MIN_TIME,
         },
-    .title = "Critical Path",
     .build = build,
     .text_limit = 25,
 };

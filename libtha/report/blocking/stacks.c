@@ -382,7 +382,6 @@ const ThaReport tha_stacks_report = {
             .example = "tha stacks tha.4242",
             .options = THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_HIDE | THA_OPTION_DEPTH,
         },
-    .title = "Stacks",
     .build = build,
     .write_text = write_text,
 };

@@ -194,7 +194,6 @@ const ThaReport tha_advise_report = {
             .example = "tha advise tha.1234",
             .options = THA_OPTION_THREAD | THA_OPTION_RANGE,
         },
-    .title = "Tracing Overhead",
     .build = build,
     .write_text = write_text,
 };

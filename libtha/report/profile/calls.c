@@ -57,8 +57,7 @@ static ThaRow identify(gconstpointer item, G_GNUC_UNUSED gconstpointer data)
     const ThaCall *call = item;
 
     return THA_ROW(.process = call->thread->process->index, .thread = call->thread->index,
-                   .function = call->function->index, .context = call->context, .depth = call->depth,
-                   .object = call->object ? call->object : THA_ROW_NONE, .start = call->start,
+                   .function = call->function->index, .depth = call->depth, .start = call->start,
                    .end = call->start + call->wall);
 }
 
@@ -291,6 +290,5 @@ const ThaReport tha_calls_report = {
               .example = "tha calls --min-time 10ms\ntha calls --function parse --sort wall_incl --limit 5",
               .options = THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_RANGE | THA_OPTION_HIDE |
                          THA_OPTION_MIN_TIME},
-    .title = "Calls",
     .build = build_calls,
 };

@@ -215,7 +215,6 @@ const ThaReport tha_function_report = {
               .example = "tha function --function parse",
               .options = THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_RANGE | THA_OPTION_HIDE,
               .own_options = function_options},
-    .title = "Function",
     .build = build_function,
     .write_text = write_function,
     .limits_itself = TRUE,

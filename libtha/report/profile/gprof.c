@@ -424,7 +424,6 @@ const ThaReport tha_gprof_report = {
               .example = "tha gprof --thread 1 --min-cpu 2",
               .options = THA_OPTIONS_QUERY | THA_OPTION_MERGE_THREADS | THA_OPTION_METRIC,
               .own_options = gprof_options},
-    .title = "Gprof Table",
     .build = build_gprof,
     .write_text = tha_gprof_write_text,
     .limits_itself = TRUE,

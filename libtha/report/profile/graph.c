@@ -87,7 +87,6 @@ const ThaReport tha_graph_report = {
               .options =
                   THA_OPTION_METRIC | THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_RANGE | THA_OPTION_HIDE,
               .own_options = graph_options},
-    .title = "Graph",
     .build = build_graph,
     .write_text = tha_plot_write,
 };

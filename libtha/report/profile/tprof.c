@@ -257,7 +257,6 @@ const ThaReport tha_tprof_report = {
             .options = THA_OPTION_THREAD | THA_OPTION_FUNCTION | THA_OPTION_MIN_CPU | THA_OPTION_RANGE,
             .own_options = options,
         },
-    .title = "Tprof",
     .build = build,
     .write_text = write_text,
 };

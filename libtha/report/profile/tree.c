@@ -188,6 +188,5 @@ const ThaReport tha_tree_report = {
               .options = THA_OPTIONS_QUERY | THA_OPTION_MERGE_THREADS | THA_OPTION_METRIC | THA_OPTION_DEPTH |
                          THA_OPTION_MIN_TIME,
               .own_options = tree_options},
-    .title = "Call Tree",
     .build = build_tree,
 };

@@ -246,7 +246,6 @@ const ThaReport tha_summary_report = {
             .example = "tha summary tha.4242",
             .options = THA_OPTION_THREAD | THA_OPTION_RANGE | THA_OPTION_HIDE,
         },
-    .title = "Summary",
     .build = build,
     .write_text = write_text,
 };

@@ -28,8 +28,6 @@ typedef struct {
     guint32 process;
     guint32 thread;
     guint32 function;
-    guint32 context;
-    guint32 object;
     guint32 depth; /* in a tree, whose rows are in preorder */
     guint64 start; /* a span of time, if end > 0 */
     guint64 end;
@@ -38,13 +36,8 @@ typedef struct {
 /* THA_ROW(.thread = t, .function = f): the other indexes are THA_ROW_NONE. */
 #define THA_ROW(...)                                                                                               \
     __extension__({                                                                                                \
-        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Woverride-init\"")                       \
-            ThaRow tha_row_ = {.process = THA_ROW_NONE,                                                            \
-                               .thread = THA_ROW_NONE,                                                             \
-                               .function = THA_ROW_NONE,                                                           \
-                               .context = THA_ROW_NONE,                                                            \
-                               .object = THA_ROW_NONE,                                                             \
-                               __VA_ARGS__};                                                                       \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Woverride-init\"") ThaRow tha_row_ = {   \
+            .process = THA_ROW_NONE, .thread = THA_ROW_NONE, .function = THA_ROW_NONE, __VA_ARGS__};               \
         _Pragma("GCC diagnostic pop") tha_row_;                                                                    \
     })
 
