@@ -91,3 +91,37 @@ bool patches_redirect(const struct link_map *library, const struct redirection *
     }
     return true;
 }
+
+struct variables {
+    const struct link_map *module;
+    const struct redirection *redirections;
+    size_t count;
+};
+
+static void redirect_variable(void **variable, const struct variables *variables)
+{
+    for (size_t i = 0; *variable && i < variables->count; i++)
+        if (*variable == *variables->redirections[i].real)
+            PUBLISH(*variable, variables->redirections[i].wrapper);
+}
+
+/* Such variables start as zero, so they lie past the part of a segment that comes from the file. */
+static int redirect_variables(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    (void)size;
+    const struct variables *variables = argument;
+    if (module->dlpi_addr != variables->module->l_addr)
+        return false;
+    for (const Elf64_Phdr *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum; part++) {
+        void **words = (void **)((module->dlpi_addr + part->p_vaddr) & -sizeof *words);
+        size_t end = part->p_type == PT_LOAD && part->p_flags & PF_W ? part->p_memsz / sizeof *words : 0;
+        for (size_t i = part->p_filesz / sizeof *words; i < end; i++)
+            redirect_variable(&words[i], variables);
+    }
+    return true;
+}
+
+void patches_redirect_variables(const struct link_map *module, const struct redirection *redirections, size_t count)
+{
+    REAL(dl_iterate_phdr)(redirect_variables, &(struct variables){module, redirections, count});
+}

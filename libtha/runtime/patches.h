@@ -26,5 +26,9 @@ struct redirection {
  * the system refused. */
 bool patches_redirect(const struct link_map *library, const struct redirection *redirections, size_t count);
 
+/* Does the same for the functions' addresses that `module` has looked up and keeps in its variables. */
+void patches_redirect_variables(const struct link_map *module, const struct redirection *redirections,
+                                size_t count);
+
 /* The wrapper of NAME is wrap_NAME, and calls real_NAME. */
 #define REDIRECTION(name) {#name, (void *)wrap_##name, (void **)&real_##name},

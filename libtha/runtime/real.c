@@ -80,5 +80,9 @@ bool real_come_first(void)
     for (const struct link_map *library = _r_debug.r_map; library != self; library = library->l_next)
         if (is_system_library(library))
             done &= overtake(self, library);
+    /* A sanitizer has already looked up where to pass its calls on, and found libc. */
+    for (const struct link_map *library = _r_debug.r_map; library != self; library = library->l_next)
+        if (overtaken_count > 0 && library_symbol(library, "__sanitizer_print_stack_trace"))
+            patches_redirect_variables(library, overtaken, overtaken_count);
     return done;
 }

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import RUNTIME, RUNTIME_DIR, one, run, table
+from support import RUNTIME, RUNTIME_DIR, SOURCE, compile_source, one, run, table
 from support.profiles import MS, assert_expected_waits, build, calls, functions, notes, paths, quiet, whole
 
 SIMPLE = {"main": 1, "main;step": 1000}
@@ -44,6 +44,15 @@ def test_libc_named_first(binding):
     flags = f"-Wl,--no-as-needed,-z,{binding}", "-lpthread", "-lc"
     assert paths(quiet(build("simple.c", "gcc", *flags)).trace) == SIMPLE
     assert_expected_waits(quiet(build("waits.c", "gcc", *flags)), at_least=36)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_loaded_after_a_sanitizer_has_started(compiler, sanitizer):
+    loader = f'-DTHA_LOADER_RUNTIME="{RUNTIME}"', "-include", SOURCE / "libtha/linking/tha-loader.h"
+    source = '#include <unistd.h>\nint main(void) { return write(1, "done\\n", 5) != 5; }'
+    program = compile_source(source, compiler, flags=[f"-fsanitize={sanitizer}", *loader], link=False)
+    assert whole(quiet(program).trace)["write_bytes"] == 5
 
 
 def test_forgotten_flag_gives_waits_and_a_note():
