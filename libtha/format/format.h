@@ -152,6 +152,17 @@ struct tha_object_record {
 
 #define THA_NO_THREAD UINT32_MAX
 
+/* A stretch is the program's code between one hook and the next. Probes measure it up to this many nanoseconds, and
+ * ticks beyond. */
+#define THA_SHORT_STRETCH UINT64_C(2000)
+#define THA_PROBE_UNITS 8 /* in a nanosecond */
+
+/* The lengths of a sample of stretches. Both fields may be halved together: only the mean counts. */
+struct tha_probes {
+    uint32_t count;
+    uint32_t time; /* their sum, in THA_PROBE_UNITS, with that of reading the clock */
+};
+
 /* Up to `clocked`, the thread's time is all in its tallies. From there to its end (or, if it has none, the
  * process's) it was in the live record's wait, or else in its top frame with the CPU time that `probe` shows. */
 struct tha_thread_record {
@@ -171,6 +182,7 @@ struct tha_thread_record {
     uint32_t merged;   /* later threads that continued this record for lack of room; the gaps are PAUSED */
     uint32_t deferred; /* events of signal handlers that interrupted the runtime, not yet recorded */
     char name[16];     /* empty unless the program named it */
+    struct tha_probes empty_probes; /* with no code in them; if there are none, the nodes' probes mean nothing */
 };
 
 struct tha_held_lock {
@@ -248,9 +260,8 @@ struct tha_node_record {
     uint32_t id;
     uint16_t module; /* 0 if unknown */
     uint8_t kind;    /* enum tha_node_kind */
-    uint8_t scratch_window_calls;
-    uint32_t scratch_window_time;
-    uint32_t scratch_tally;
+    uint8_t reserved;
+    struct tha_probes probes; /* taken while this context was on top */
 };
 
 /* ---- Tallies: the totals of one kind, in one context, on one object ---- */
@@ -280,7 +291,8 @@ enum tha_tally_kind {
     THA_TALLY_POLL,
     THA_TALLY_SLEEP,
     /* Ticks that found this context on top while `object`, a context, was the innermost timed call.
-     * count: ticks. amount: the CPU time that they stand for. */
+     * count: ticks. amount: the CPU time that they stand for. wall: the part of it for ticks that came
+     * THA_SHORT_STRETCH or more before the next hook. */
     THA_TALLY_HIT,
     /* count: acquisitions of a mutex, rwlock, spinlock or semaphore, also those that end a condition wait.
      * wall: hold time by the clock. amount: further hold time, estimated from ticks; not 0 once holds fold.
@@ -367,7 +379,7 @@ _Static_assert(sizeof(struct tha_block_header) == 32, "on disk");
 _Static_assert(sizeof(struct tha_module_record) == 80, "on disk");
 _Static_assert(sizeof(struct tha_symbols_header) == 32, "on disk");
 _Static_assert(sizeof(struct tha_object_record) == 48, "on disk");
-_Static_assert(sizeof(struct tha_thread_record) == 112, "on disk");
+_Static_assert(sizeof(struct tha_thread_record) == 120, "on disk");
 _Static_assert(sizeof(struct tha_live_record) == 816, "on disk");
 _Static_assert(sizeof(struct tha_frame) == 56, "on disk");
 _Static_assert(sizeof(struct tha_frames_record) == 32, "on disk");

@@ -30,6 +30,12 @@ static inline uint64_t arch_cycles(void)
     return __builtin_ia32_rdtsc();
 }
 
+/* No later instruction starts until all earlier ones are done. */
+__attribute__((always_inline)) static inline void arch_drain(void)
+{
+    __asm__ volatile("lfence" : : : "memory");
+}
+
 /* One instruction, so that a signal handler sees it done or not begun. */
 static inline void arch_increment(uint64_t *counter)
 {
@@ -88,6 +94,11 @@ static inline uint64_t arch_cycles(void)
     return cycles;
 }
 
+__attribute__((always_inline)) static inline void arch_drain(void)
+{
+    __asm__ volatile("isb" : : : "memory");
+}
+
 static inline void arch_increment(uint64_t *counter)
 {
     __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
@@ -119,3 +130,9 @@ static inline uintptr_t arch_call_target(uintptr_t site)
 #else
 #error "libtha supports x86-64 and aarch64"
 #endif
+
+__attribute__((always_inline)) static inline uint64_t arch_cycles_when_drained(void)
+{
+    arch_drain();
+    return arch_cycles();
+}

@@ -83,7 +83,8 @@ ALWAYS_INLINE void call_begin_io(struct call *call, uint8_t kind, int fd)
 {
     struct recorder *recorder = current;
     uint32_t object = fd < 0 ? 0 : (unsigned)fd < MAX_NAMED_DESCRIPTORS ? LOAD(descriptor_objects[fd]) - 1 : 0;
-    struct tha_tally_record *tally = LIKELY(gate_is_open(recorder)) ? tally_folded(recorder, kind, object) : NULL;
+    struct tha_tally_record *tally =
+        LIKELY(gate_is_open_or_ajar(recorder)) ? tally_folded(recorder, kind, object) : NULL;
     if (UNLIKELY(!tally)) {
         call_begin_io_slowly(call, kind, fd);
         return;
@@ -102,7 +103,7 @@ ALWAYS_INLINE void call_end_io(struct call *call, long result)
 {
     struct recorder *recorder = current;
     uint64_t bytes = (uint64_t)MAX(result, 0);
-    if (UNLIKELY(!gate_is_open(recorder) || !call->tally || recorder->now.folded_call != call->tally)) {
+    if (UNLIKELY(!gate_is_open_or_ajar(recorder) || !call->tally || recorder->now.folded_call != call->tally)) {
         call_end(call, bytes, result < 0);
         return;
     }

@@ -27,7 +27,7 @@ static struct tha_node_record *add_node(struct recorder *recorder, struct tha_no
     uint32_t id = (uint32_t)recorder->nodes.count;
     struct tha_node_record *node =
         shelf_take(recorder, &recorder->now.node_shelf, THA_BLOCK_NODES, sizeof *node, id);
-    struct node_entry entry = {node, set == NEW_CONTEXT ? id : set};
+    struct node_entry entry = {.node = node, .set = set == NEW_CONTEXT ? id : set};
     if (!node || !vector_push(&recorder->nodes, &entry, sizeof entry)) {
         process_stop(ENOMEM);
         return NULL;
@@ -111,7 +111,7 @@ static struct tha_node_record *add_merged(struct recorder *recorder, struct tha_
 static struct tha_node_record *add_recursive(struct recorder *recorder, struct tha_node_record model,
                                              uint32_t nearest)
 {
-    uint32_t set = VECTOR_AT(recorder->nodes, struct node_entry, model.parent).set;
+    uint32_t set = contexts_entry(recorder, model.parent)->set;
     uint64_t key = key_under(INDEX_REENTRY, set, model.module);
     const struct tha_node_record *known = same_function(contexts_node(recorder, set), &model)
                                               ? contexts_node(recorder, set)

@@ -6,14 +6,23 @@
 
 #include "runtime/recorder.h"
 
+/* What the runtime keeps of a node outside the trace. Entries move, so they are for steps only. */
 struct node_entry {
     struct tha_node_record *node;
-    uint32_t set; /* the outermost context on this one's path that has the same functions on its own */
+    struct tha_tally_record *run; /* NULL until its first timed call */
+    uint32_t set;         /* the outermost context on this one's path that has the same functions on its own */
+    uint32_t window_time; /* of its last few timed calls */
+    uint32_t window_calls;
 };
+
+ALWAYS_INLINE struct node_entry *contexts_entry(const struct recorder *recorder, uint32_t id)
+{
+    return &VECTOR_AT(recorder->nodes, struct node_entry, id);
+}
 
 ALWAYS_INLINE struct tha_node_record *contexts_node(const struct recorder *recorder, uint32_t id)
 {
-    return VECTOR_AT(recorder->nodes, struct node_entry, id).node;
+    return contexts_entry(recorder, id)->node;
 }
 
 ALWAYS_INLINE uint64_t contexts_arc_hash(uint64_t key, uintptr_t function)

@@ -30,11 +30,11 @@ static void fold_if_short(struct recorder *recorder, uint64_t *count, uint64_t w
     }
 }
 
-void folding_judge_node(struct recorder *recorder, struct tha_node_record *node)
+void folding_judge_node(struct recorder *recorder, struct node_entry *entry)
 {
-    fold_if_short(recorder, &node->calls, node->scratch_window_time, SHORT_CALL);
-    node->scratch_window_calls = 0;
-    node->scratch_window_time = 0;
+    fold_if_short(recorder, &entry->node->calls, entry->window_time, SHORT_CALL);
+    entry->window_calls = 0;
+    entry->window_time = 0;
 }
 
 void folding_observe_tally(struct recorder *recorder, struct tha_tally_record *tally, uint64_t duration,

@@ -1,7 +1,7 @@
 /* Decides what is too short to time. Each node and tally is judged on its last few timed uses. */
 #pragma once
 
-#include "runtime/recorder.h"
+#include "runtime/contexts.h"
 
 #define FOLDING_WINDOW 16
 
@@ -11,13 +11,13 @@
 #define SHORT_SYSTEM_CALL (1500)
 
 void folding_start(void);
-void folding_judge_node(struct recorder *recorder, struct tha_node_record *node);
+void folding_judge_node(struct recorder *recorder, struct node_entry *entry);
 void folding_observe_tally(struct recorder *recorder, struct tha_tally_record *tally, uint64_t duration,
                            uint64_t limit);
 
-ALWAYS_INLINE void folding_observe_node(struct recorder *recorder, struct tha_node_record *node, uint64_t duration)
+ALWAYS_INLINE void folding_observe_node(struct recorder *recorder, struct node_entry *entry, uint64_t duration)
 {
-    node->scratch_window_time += (uint32_t)MIN(duration, MILLISECOND);
-    if (UNLIKELY(++node->scratch_window_calls == FOLDING_WINDOW))
-        folding_judge_node(recorder, node);
+    entry->window_time += (uint32_t)MIN(duration, MILLISECOND);
+    if (UNLIKELY(++entry->window_calls == FOLDING_WINDOW))
+        folding_judge_node(recorder, entry);
 }

@@ -21,7 +21,7 @@ void holds_report_all(struct recorder *recorder);
 ALWAYS_INLINE struct tha_tally_record *holds_prepare(struct recorder *recorder, const struct lock_name *lock)
 {
     uint32_t object;
-    if (UNLIKELY(!gate_is_open(recorder) || !locks_find(lock, &object)))
+    if (UNLIKELY(!gate_is_open_or_ajar(recorder) || !locks_find(lock, &object)))
         return NULL;
     struct tha_live_record *live = recorder->live;
     if (UNLIKELY(live->held_count == THA_MAX_HELD))
@@ -63,7 +63,7 @@ ALWAYS_INLINE bool holds_begin_quickly(const struct lock_name *lock)
 ALWAYS_INLINE bool holds_end_quickly(uintptr_t address)
 {
     struct recorder *recorder = current;
-    if (UNLIKELY(!gate_is_open(recorder)))
+    if (UNLIKELY(!gate_is_open_or_ajar(recorder)))
         return false;
     struct tha_live_record *live = recorder->live;
     uint32_t count = live->held_count;

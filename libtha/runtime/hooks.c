@@ -1,5 +1,6 @@
 #include "runtime/hooks.h"
 
+#include "runtime/probes.h"
 #include "runtime/stack.h"
 #include "runtime/steps.h"
 
@@ -81,12 +82,8 @@ static NOINLINE void enter_unguessed(uintptr_t function, uintptr_t site, uintptr
     enter_by_arc(recorder, frame, node, function, site, sp);
 }
 
-__attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintptr_t site)
+ALWAYS_INLINE void enter_quickly(struct recorder *recorder, uintptr_t function, uintptr_t site, uintptr_t sp)
 {
-    struct recorder *recorder = current;
-    uintptr_t sp = CALLER_SP;
-    if (UNLIKELY(!gate_is_open(recorder)))
-        return enter_slowly(function, site, sp);
     struct tha_frame *frame = recorder->top + 1;
     struct tha_node_record **guess = contexts_guess(recorder, frame_trail(frame - 1, function));
     struct tha_node_record *node = *guess;
@@ -95,15 +92,62 @@ __attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintpt
     enter_by_arc(recorder, frame, node, function, site, sp);
 }
 
+ALWAYS_INLINE void exit_quickly(struct recorder *recorder, uintptr_t function, uintptr_t sp)
+{
+    struct tha_frame *frame = recorder->top;
+    if (UNLIKELY(frame->scratch_function != function))
+        return exit_unfolded(function, sp);
+    frame_pop(recorder, frame);
+}
+
+ALWAYS_INLINE struct recorder *finish_probe(uintptr_t sp)
+{
+    uint64_t stopped = arch_cycles_when_drained();
+    struct recorder *recorder = current;
+    step_open_quickly(recorder, sp);
+    probes_record(recorder, stopped);
+    step_close_quickly(recorder);
+    return recorder;
+}
+
+static NOINLINE void enter_probing(uintptr_t function, uintptr_t site, uintptr_t sp)
+{
+    struct recorder *recorder = finish_probe(sp);
+    if (UNLIKELY(!gate_is_ajar(recorder)))
+        return enter_slowly(function, site, sp);
+    enter_quickly(recorder, function, site, sp);
+    probes_start_clock(recorder);
+}
+
+static NOINLINE void exit_probing(uintptr_t function, uintptr_t sp)
+{
+    struct recorder *recorder = finish_probe(sp);
+    if (UNLIKELY(!gate_is_ajar(recorder)))
+        return exit_slowly(function, sp);
+    exit_quickly(recorder, function, sp);
+    probes_start_clock(recorder);
+}
+
+__attribute__((aligned(64), hot)) void tha_hook_enter(uintptr_t function, uintptr_t site)
+{
+    struct recorder *recorder = current;
+    if (LIKELY(gate_is_open(recorder)))
+        enter_quickly(recorder, function, site, CALLER_SP);
+    else if (gate_is_ajar(recorder))
+        enter_probing(function, site, CALLER_SP);
+    else
+        enter_slowly(function, site, CALLER_SP);
+}
+
 __attribute__((aligned(64), hot)) void tha_hook_exit(uintptr_t function)
 {
     struct recorder *recorder = current;
-    if (UNLIKELY(!gate_is_open(recorder)))
-        return exit_slowly(function, CALLER_SP);
-    struct tha_frame *frame = recorder->top;
-    if (UNLIKELY(frame->scratch_function != function))
-        return exit_unfolded(function, CALLER_SP);
-    frame_pop(recorder, frame);
+    if (LIKELY(gate_is_open(recorder)))
+        exit_quickly(recorder, function, CALLER_SP);
+    else if (gate_is_ajar(recorder))
+        exit_probing(function, CALLER_SP);
+    else
+        exit_slowly(function, CALLER_SP);
 }
 
 /* Under our own version, so that a library linked with -ltha cannot bind to libc's empty hooks; and under libc's,

@@ -24,6 +24,7 @@ runtime_sources = files(
   'openmp.c',
   'patches.c',
   'pause.c',
+  'probes.c',
   'process.c',
   'real.c',
   'settings.c',

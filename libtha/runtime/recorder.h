@@ -10,6 +10,8 @@
 #include "runtime/process.h"
 
 #define GATE_CLOSED UINT64_MAX
+/* The gate differs from the beacon by just this while hooks take probes (probes.h). */
+#define GATE_AJAR (UINT64_C(1) << 63)
 
 /* The top bits of a node's `calls` and a tally's `count`. Either one keeps the fast paths off it. */
 #define COUNT_CLEAN (UINT64_C(1) << 63) /* unchanged in this slice */
@@ -96,10 +98,20 @@ struct timing {
     struct unsettled unsettled[MAX_UNSETTLED];
 };
 
+struct burst {
+    uint64_t ajar;    /* GATE_AJAR during a burst of probes, else 0 */
+    uint64_t started; /* the cycle counter as the last hook ended, or 0 */
+    uint64_t began;   /* these two are in cycles as well */
+    uint64_t length;
+    uint32_t taken;
+    uint32_t ticks; /* seen between bursts */
+};
+
 /* Starts again from zero for each thread. */
 struct recording {
     struct timing timing;
     struct clock clock;
+    struct burst burst;
     struct stream events;
     uint64_t event_time;
     uint32_t announced_depth;
@@ -174,6 +186,17 @@ extern HIDDEN THREAD_LOCAL struct recorder *current;
 ALWAYS_INLINE bool gate_is_open(const struct recorder *recorder)
 {
     return LOAD(beacon.word) == recorder->gate;
+}
+
+ALWAYS_INLINE bool gate_is_ajar(const struct recorder *recorder)
+{
+    return (LOAD(beacon.word) ^ GATE_AJAR) == recorder->gate;
+}
+
+/* Wrappers take their fast paths during a burst too, so that probes see them as they usually are. */
+ALWAYS_INLINE bool gate_is_open_or_ajar(const struct recorder *recorder)
+{
+    return !((LOAD(beacon.word) ^ recorder->gate) & ~GATE_AJAR);
 }
 
 ALWAYS_INLINE bool count_is_folded_and_dirty(uint64_t count)

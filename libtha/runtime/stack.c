@@ -5,13 +5,6 @@
 /* How far past the frames that must be dead an exit looks for its own. */
 #define EXIT_SEARCH_DEPTH 64
 
-struct tha_tally_record *stack_first_run_tally(struct recorder *recorder, struct tha_node_record *node)
-{
-    struct tha_tally_record *run = tally_get(recorder, THA_TALLY_RUN, node->context, 0);
-    node->scratch_tally = run->id;
-    return run;
-}
-
 void stack_report_long_call(struct recorder *recorder, const struct tha_frame *frame, uint64_t now)
 {
     uint64_t wall = now - MIN(frame->start, now);

@@ -34,7 +34,6 @@ void stack_restore(struct recorder *recorder, const struct saved_call *calls, si
 
 /* The rest is inline for the hooks' timed path, which with THA_FOLD=0 is the hot one. */
 
-struct tha_tally_record *stack_first_run_tally(struct recorder *recorder, struct tha_node_record *node);
 void stack_report_long_call(struct recorder *recorder, const struct tha_frame *frame, uint64_t now);
 
 /* A timed frame's `scratch` holds the owner to go back to, and its node. */
@@ -42,8 +41,9 @@ ALWAYS_INLINE void stack_push_timed(struct recorder *recorder, struct tha_frame 
                                     struct tha_node_record *node, uintptr_t sp, uintptr_t site, bool counted)
 {
     struct timing *timing = &recorder->now.timing;
-    struct tha_tally_record *run = LIKELY(node->scratch_tally) ? tally_at(recorder, node->scratch_tally)
-                                                               : stack_first_run_tally(recorder, node);
+    struct tha_tally_record *run = contexts_entry(recorder, node->id)->run;
+    if (UNLIKELY(!run))
+        run = contexts_entry(recorder, node->id)->run = tally_get(recorder, THA_TALLY_RUN, node->context, 0);
     uint64_t now = timing_clock(recorder);
     slices_touch_node(recorder, node);
     slices_touch_tally(recorder, run);
@@ -66,7 +66,7 @@ ALWAYS_INLINE void stack_pop_timed(struct recorder *recorder, struct tha_frame *
         stream_exit(recorder, now);
     else
         stack_report_long_call(recorder, frame, now);
-    folding_observe_node(recorder, contexts_node(recorder, (uint32_t)frame->scratch), now - frame->start);
+    folding_observe_node(recorder, contexts_entry(recorder, (uint32_t)frame->scratch), now - frame->start);
     struct tha_tally_record *owner = tally_at(recorder, (uint32_t)(frame->scratch >> 32));
     slices_touch_tally(recorder, owner);
     recorder->now.timing.owner = owner;

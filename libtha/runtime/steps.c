@@ -91,12 +91,13 @@ void step_close(struct recorder *recorder)
         replay_all(recorder);
     if (UNLIKELY(recorder->now.interrupted.tally))
         waits_resume(recorder);
+    recorder->now.burst.started = 0; /* a step is no part of a stretch */
     bool fast = !recorder->now.paused && !recorder->now.unstacked && !recorder->now.wait.tally &&
                 !recorder->now.interrupted.tally && LOAD(beacon.state) == PROCESS_RECORDING;
     SIGNAL_FENCE();
     recorder->busy = 0;
     SIGNAL_FENCE();
-    recorder->gate = fast ? recorder->seen : GATE_CLOSED;
+    recorder->gate = fast ? recorder->seen ^ recorder->now.burst.ajar : GATE_CLOSED;
 }
 
 bool step_is_interrupted(void)

@@ -60,5 +60,5 @@ ALWAYS_INLINE void step_close_quickly(struct recorder *recorder)
     SIGNAL_FENCE();
     recorder->busy = 0;
     SIGNAL_FENCE();
-    recorder->gate = recorder->seen;
+    recorder->gate = recorder->seen ^ recorder->now.burst.ajar;
 }

@@ -5,6 +5,7 @@
 #include "runtime/holds.h"
 #include "runtime/modules.h"
 #include "runtime/pause.h"
+#include "runtime/probes.h"
 #include "runtime/stack.h"
 #include "runtime/ticker.h"
 
@@ -12,6 +13,8 @@
 #define LONGEST_WORK (200 * MICROSECOND)
 /* A folded system call that was off the processor this long is one that blocks. */
 #define BLOCKED (20 * MICROSECOND)
+/* CPU time that the kernel may charge to a thread for switching away from it and back. */
+#define SWITCHING (30 * MICROSECOND)
 
 void timing_start(struct recorder *recorder)
 {
@@ -135,8 +138,18 @@ static void report_off(struct recorder *recorder, uint64_t now)
     }
 }
 
+/* `off` is the time off the processor since the last clocking, which may lie before the tick or after it. */
+static uint64_t weigh_long_stretch(const struct tha_tally_record *hit, uint64_t weight, uint64_t since_tick,
+                                   uint64_t off)
+{
+    if (since_tick >= THA_SHORT_STRETCH + (off ? off + SWITCHING : 0))
+        return weight;
+    /* It could be either, so it counts as this context's other ticks did. */
+    return off > SWITCHING && hit->amount ? (uint64_t)((unsigned __int128)weight * hit->wall / hit->amount) : 0;
+}
+
 /* The top context stands for all the CPU time since the last sample. */
-static void take_sample(struct recorder *recorder, uint64_t now)
+static void take_sample(struct recorder *recorder, uint64_t now, uint64_t since_tick, uint64_t off)
 {
     struct timing *timing = &recorder->now.timing;
     uint32_t context = frames_top(recorder)->context;
@@ -144,6 +157,7 @@ static void take_sample(struct recorder *recorder, uint64_t now)
         return;
     struct tha_tally_record *hit = tally_get(recorder, THA_TALLY_HIT, context, timing->owner->context);
     hit->count++;
+    hit->wall += weigh_long_stretch(hit, timing->unsampled, since_tick, off);
     hit->amount += timing->unsampled;
     timing->unsampled = 0;
     if (context != timing->owner->context && LOAD(store_pressure) == PRESSURE_NONE)
@@ -154,9 +168,11 @@ static void take_sample(struct recorder *recorder, uint64_t now)
 static void follow_tick(struct recorder *recorder, uint64_t last, uint64_t off_at_last, uint64_t now)
 {
     uint64_t fired = recorder->now.wait.tally ? last : ticker_first_after(recorder->seen, last, now);
+    take_sample(recorder, now, now - fired, recorder->thread->clocked_off - off_at_last);
     uint64_t start = fired - MIN(fired - last, TICK_PERIOD) / 2;
     stack_watch(recorder, start, off_at_last);
     holds_sample(recorder, start, now - recorder->now.timing.sampled_at);
+    probes_follow_tick(recorder);
     ticker_demand();
 }
 
@@ -193,9 +209,10 @@ void timing_clock_fully(struct recorder *recorder, uint64_t now, bool settle)
 
     /* Until something folds there are no ticks, but its owner's earlier time needs samples all the same. */
     if (ticked || (!recorder->now.folds && now - timing->sampled_at >= TICK_PERIOD)) {
-        take_sample(recorder, now);
         if (ticked)
             follow_tick(recorder, last, off_at_last, now);
+        else
+            take_sample(recorder, now, 0, 0);
         timing->sampled_at = now;
         recorder->now.in_flood = false;
     }

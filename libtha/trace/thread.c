@@ -27,6 +27,7 @@ void tha_thread_free(ThaThreadPrivate *thread)
     g_free((char *)thread->thread.name);
     g_free(thread->thread.contexts);
     g_free(thread->thread.nodes);
+    g_free(thread->thread.probes);
     g_free(thread->thread.tallies);
     g_free(thread->thread.samples);
     g_free(thread->thread.state.frames);
@@ -106,6 +107,21 @@ static void add_node(Reading *reading, const struct tha_node_record *record, gui
     thread->instrumented |= record->kind == THA_NODE_CALL;
 }
 
+static void take_probes(ThaThreadPrivate *self, const struct tha_node_record *records)
+{
+    ThaThread *thread = &self->thread;
+    struct tha_probes empty = self->record.empty_probes;
+
+    if (!empty.count)
+        return;
+    thread->empty_probe = (double)empty.time / THA_PROBE_UNITS / empty.count;
+    thread->n_probes = thread->n_contexts;
+    thread->probes = g_new0(struct tha_probes, thread->n_probes);
+    for (guint32 id = 0; id < thread->n_nodes; id++)
+        if (records[id].kind != THA_NODE_UNUSED && records[id].context == id)
+            thread->probes[self->context_of_node[id]] = records[id].probes;
+}
+
 static void read_nodes(Reading *reading)
 {
     ThaThread *thread = &reading->thread->thread;
@@ -125,6 +141,7 @@ static void read_nodes(Reading *reading)
         else
             reading->process->damaged |= records[id].kind != THA_NODE_UNUSED;
     }
+    take_probes(reading->thread, records);
     reading->process->instrumented |= thread->instrumented;
 }
 

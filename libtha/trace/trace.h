@@ -121,6 +121,9 @@ struct ThaThread {
     guint n_contexts; /* at least 1 */
     ThaNode *nodes;
     guint n_nodes;
+    struct tha_probes *probes; /* of the first contexts */
+    guint n_probes;
+    double empty_probe; /* the mean of those with no code in them, in nanoseconds */
     /* Totals of the whole life. The time after `clocked` is in them too, as a last tally of its own: a thread
      * may have several with one kind, context and object. */
     ThaTally *tallies;

@@ -100,6 +100,17 @@ def test_a_rare_delay_is_charged_where_it_happened(slow, innocent, metric):
     assert bool(listed) == (slow == "callee")
 
 
+def test_the_hooks_time_is_told_from_the_programs():
+    recording = quiet(build("hot-mixture.c"))
+    cpu = {name: row["cpu"] for name, row in functions(recording.trace).items()}
+    measured = {own["function"]: own["value"] for own in json_lines(recording)}
+    # These are estimates, from about a thousand ticks.
+    assert cpu["seldom_slow"] == pytest.approx(measured["seldom_slow"], rel=0.25)
+    assert cpu["little"] == pytest.approx(measured["little"], rel=0.25)
+    assert cpu["nothing"] < cpu["[tracer]"] / 2
+    assert_adds_up(recording.trace)
+
+
 def strace_totals(program):
     """{(file, "read" or "write"): [operations, bytes]} for the *.data files."""
     log = record("strace", "-y", "-s0", "-e", "trace=read,write,writev", program).stderr

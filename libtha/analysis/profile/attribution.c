@@ -9,15 +9,18 @@ typedef struct {
     guint64 owner; /* of the pool */
     guint64 weight;
     guint32 context;
+    gboolean in_long_stretch;
 } Share;
 
 struct ThaAttribution {
     const ThaThread *thread;
-    GArray *life;           /* Share, by owner: from the thread's whole life */
-    GArray *local;          /* likewise from one portion */
-    gboolean sampled;       /* samples divide the root's pool */
-    gboolean pools_calls;   /* and they also fell in wrapped calls, whose CPU time then joins that pool */
-    double *true_fractions; /* of each context's share of a pool; the rest is the tracer's. May be NULL */
+    GArray *life;             /* Share, by owner: from the thread's whole life */
+    GArray *local;            /* likewise from one portion */
+    gboolean sampled;         /* samples divide the root's pool */
+    gboolean pools_calls;     /* and they also fell in wrapped calls, whose CPU time then joins that pool */
+    ThaOwnTime *own_times;    /* for each context; NULL if the pools are all the program's */
+    ThaMeasuredCpu *measured; /* while that is being found: takes the pools in place of `charge` */
+    guint64 unclaimed;        /* of the portion's pools; what stays so is the tracer's */
     ThaChargeFunc charge;
     gpointer data;
 };
@@ -27,12 +30,16 @@ static gboolean is_divided_by_samples(const ThaThread *thread)
     return thread->n_samples && !thread->instrumented;
 }
 
-static void add_share(GArray *shares, guint32 owner, guint32 context, guint64 weight)
+static void add_share(GArray *shares, Share share)
 {
-    Share share = {owner, weight, context};
-
-    if (weight)
+    if (share.weight)
         g_array_append_val(shares, share);
+}
+
+static void add_hits(GArray *shares, const ThaTally *hit, guint64 amount, guint64 in_long_stretches)
+{
+    add_share(shares, (Share){hit->object, MIN(in_long_stretches, amount), hit->context, TRUE});
+    add_share(shares, (Share){hit->object, tha_excess(amount, in_long_stretches), hit->context, FALSE});
 }
 
 static gint compare_shares(gconstpointer a, gconstpointer b)
@@ -74,18 +81,23 @@ static Shares find_shares(const GArray *shares, guint32 owner)
     return found;
 }
 
-static void charge_share(const ThaAttribution *self, guint32 context, guint64 cpu)
+static void charge_share(ThaAttribution *self, const Share *share, guint64 cpu)
 {
-    guint64 hooks =
-        self->true_fractions ? (guint64)((double)MIN(cpu, G_MAXINT64) * (1 - self->true_fractions[context])) : 0;
+    guint64 own = cpu;
 
-    hooks = MIN(hooks, cpu); /* rounding */
-    self->charge(context, THA_COST_CPU, cpu - hooks, self->data);
-    self->charge(THA_TRACER_CONTEXT, THA_COST_CPU, hooks, self->data);
+    if (self->measured) {
+        self->measured[share->context].all += cpu;
+        self->measured[share->context].in_long_stretches += share->in_long_stretch ? cpu : 0;
+        return;
+    }
+    if (self->own_times && !share->in_long_stretch)
+        own = MIN((guint64)((double)MIN(cpu, G_MAXINT64) * self->own_times[share->context].of_measured), cpu);
+    self->charge(share->context, THA_COST_CPU, own, self->data);
+    self->unclaimed += cpu - own;
 }
 
 /* The parts are differences of rounded running sums, so they add up to the pool exactly. */
-static void divide_pool(const ThaAttribution *self, guint32 owner, guint64 pool)
+static void divide_pool(ThaAttribution *self, guint32 owner, guint64 pool)
 {
     Shares shares = find_shares(self->local, owner);
     guint64 weight = 0, given = 0;
@@ -95,30 +107,23 @@ static void divide_pool(const ThaAttribution *self, guint32 owner, guint64 pool)
     for (gsize i = 0; i < shares.count; i++) {
         weight += shares.first[i].weight;
         guint64 part = tha_excess(tha_scale(pool, weight, shares.weight), given);
-        charge_share(self, shares.first[i].context, part);
+        charge_share(self, &shares.first[i], part);
         given += part;
     }
-    charge_share(self, owner, pool - given);
+    charge_share(self, &(Share){.context = owner}, pool - given);
 }
 
-static void add_to_context(guint32 context, ThaCost cost G_GNUC_UNUSED, guint64 amount, gpointer cpu)
-{
-    if (context != THA_TRACER_CONTEXT)
-        ((guint64 *)cpu)[context] += amount;
-}
-
-static void find_true_fractions(ThaAttribution *self)
+static void find_own_times(ThaAttribution *self)
 {
     const ThaThread *thread = self->thread;
-    g_autofree guint64 *cpu = g_new0(guint64, thread->n_contexts);
+    g_autofree ThaMeasuredCpu *measured = g_new0(ThaMeasuredCpu, thread->n_contexts);
 
-    self->charge = add_to_context;
-    self->data = cpu;
+    self->measured = measured;
     for (const ThaTally *tally = thread->tallies; tally < thread->tallies + thread->n_tallies; tally++)
         if (tally->kind == THA_TALLY_RUN && !tally->tail)
             divide_pool(self, tally->context, tha_excess(tally->wall, tally->off));
-    self->data = NULL;
-    self->true_fractions = tha_distortion_find_true_fractions(thread, cpu);
+    self->measured = NULL;
+    self->own_times = tha_distortion_find_own_times(thread, measured);
 }
 
 ThaAttribution *tha_attribution_new(const ThaThread *thread)
@@ -132,10 +137,10 @@ ThaAttribution *tha_attribution_new(const ThaThread *thread)
     self->pools_calls = self->sampled && samples_cover_calls(thread);
     for (guint i = 0; !self->sampled && i < thread->n_tallies; i++)
         if (thread->tallies[i].kind == THA_TALLY_HIT)
-            add_share(self->life, thread->tallies[i].object, thread->tallies[i].context, thread->tallies[i].amount);
+            add_hits(self->life, &thread->tallies[i], thread->tallies[i].amount, thread->tallies[i].wall);
     g_array_sort(self->life, compare_shares);
     if (thread->instrumented)
-        find_true_fractions(self);
+        find_own_times(self);
     return self;
 }
 
@@ -143,11 +148,11 @@ void tha_attribution_free(ThaAttribution *attribution)
 {
     g_array_unref(attribution->life);
     g_array_unref(attribution->local);
-    g_free(attribution->true_fractions);
+    g_free(attribution->own_times);
     g_free(attribution);
 }
 
-static void charge_growth(const ThaAttribution *self, const ThaGrowth *growth, guint64 *sampled_pool)
+static void charge_growth(ThaAttribution *self, const ThaGrowth *growth, guint64 *sampled_pool)
 {
     const ThaTally *tally = &self->thread->tallies[growth->index];
     guint32 context = tally->kind == THA_TALLY_TRACER ? THA_TRACER_CONTEXT : tally->context;
@@ -183,14 +188,43 @@ static void charge_samples(const ThaAttribution *self, const ThaSlice *portion)
          i < thread->n_samples && thread->samples[i].time <= portion->end; i++) {
         self->charge(thread->samples[i].context, THA_COST_SAMPLES, 1, self->data);
         if (self->sampled)
-            add_share(self->local, 0, thread->samples[i].context, thread->samples[i].cpu);
+            add_share(self->local,
+                      (Share){.weight = thread->samples[i].cpu, .context = thread->samples[i].context});
     }
 }
 
-static void charge_portion(const ThaAttribution *self, const ThaSlice *portion)
+static void claim(ThaAttribution *self, guint32 context, double time)
+{
+    guint64 cpu = MIN((guint64)MIN(time, (double)G_MAXINT64), self->unclaimed);
+
+    self->charge(context, THA_COST_CPU, cpu, self->data);
+    self->unclaimed -= cpu;
+}
+
+/* Calls claim their estimated time from what the shares left, or all of that in proportion. */
+static void charge_by_calls(ThaAttribution *self, const ThaSlice *portion)
+{
+    const ThaOwnTime *own = self->own_times;
+    double wanted = 0;
+
+    for (const ThaGrowth *growth = portion->nodes; growth < portion->nodes + portion->n_nodes; growth++) {
+        const ThaNode *node = &self->thread->nodes[growth->index];
+        wanted += (double)growth->count * (own[node->callee].per_call + own[node->caller].per_call_made);
+    }
+    double granted = wanted > (double)self->unclaimed ? (double)self->unclaimed / wanted : 1;
+    for (const ThaGrowth *growth = portion->nodes; growth < portion->nodes + portion->n_nodes; growth++) {
+        const ThaNode *node = &self->thread->nodes[growth->index];
+        claim(self, node->callee, granted * (double)growth->count * own[node->callee].per_call);
+        claim(self, node->caller, granted * (double)growth->count * own[node->caller].per_call_made);
+    }
+    self->charge(THA_TRACER_CONTEXT, THA_COST_CPU, self->unclaimed, self->data);
+}
+
+static void charge_portion(ThaAttribution *self, const ThaSlice *portion)
 {
     guint64 sampled_pool = 0;
 
+    self->unclaimed = 0;
     for (guint i = 0; i < portion->n_nodes; i++)
         self->charge(self->thread->nodes[portion->nodes[i].index].callee, THA_COST_CALLS, portion->nodes[i].count,
                      self->data);
@@ -199,6 +233,8 @@ static void charge_portion(const ThaAttribution *self, const ThaSlice *portion)
         charge_growth(self, &portion->tallies[i], &sampled_pool);
     if (sampled_pool)
         divide_pool(self, 0, sampled_pool);
+    if (self->own_times)
+        charge_by_calls(self, portion);
 }
 
 void tha_attribution_charge(ThaAttribution *attribution, const ThaSlice *portion, ThaChargeFunc charge,
@@ -210,7 +246,7 @@ void tha_attribution_charge(ThaAttribution *attribution, const ThaSlice *portion
     for (guint i = 0; !attribution->sampled && i < portion->n_tallies; i++) {
         const ThaTally *tally = &attribution->thread->tallies[portion->tallies[i].index];
         if (tally->kind == THA_TALLY_HIT)
-            add_share(attribution->local, tally->object, tally->context, portion->tallies[i].amount);
+            add_hits(attribution->local, tally, portion->tallies[i].amount, portion->tallies[i].wall);
     }
     g_array_sort(attribution->local, compare_shares);
     charge_portion(attribution, portion);

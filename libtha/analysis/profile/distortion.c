@@ -1,152 +1,231 @@
-/* Subtracting a cost per call is right for a function that is much longer than the hooks. For one that is not, the
- * difference is mostly noise: the processor overlaps the two, and the cost varies from call to call. So each
- * function starts from what code of its size usually takes, and moves to the measured difference as far as that
- * stands out from the noise. The constants were fitted to perf's profiles of uninstrumented C and C++ libraries. */
+/* There are two estimates of a function's own time. Its measured time less a cost per call is right if it is much
+ * longer than the hooks; if not, it is mostly noise, since their cost varies with the caches and overlaps the code.
+ * Its probes (runtime/probes.h) times its exact counts hold no hooks, but are a sample, and lack the overlap that
+ * the processor finds between functions. Each function gets their mean, weighted by how sure they are.
+ *
+ * The constants were fitted to perf's profiles of twelve uninstrumented C and C++ programs. Times are nanoseconds.
+ */
 #include "analysis/profile/distortion.h"
 
 #include "trace/numbers.h"
 
 #define NEGLIGIBLE_SHARE 0.005
 #define TICK 1e6
-/* Ticks find nearly all of a folded call's cost in the callee. A timed call's clock reads divide it evenly. */
-#define CALLERS_SHARE 0.1
-/* What a call usually takes, and each byte of a function beyond the hooks' own, in units of the calibrated cost. */
-#define USUAL_CALL 0.14
-#define USUAL_CALLING 0.07
-#define USUAL_BYTE 0.0045
-#define HOOK_BYTES 50
-#define LONGEST_STRAIGHT_CODE 300
-/* Among caches and predictors that a real program fills, hooks cost more than in calibration. Functions of a few
- * instructions show how much, if there are enough of them that none can mislead by being slow. */
-#define TINY_BYTES 140
-#define ENOUGH_TINY_FUNCTIONS 6
-#define TINY_QUANTILE 0.7
-#define LARGEST_SLOWDOWN 2.5
-/* The uncertainty of the cost, relative to it. */
-#define BASE_SPREAD 0.3
-#define SPREAD_PER_SLOWDOWN 1.6
 
+/* A probe lasts at least as long as the way from one hook to the next, and code that is quicker hides behind it.
+ * The quickest functions show that time; it is little more than an empty probe's. */
+#define QUICKEST_QUANTILE 0.15
+#define LARGEST_FLOOR 1.17
+#define ENOUGH_PROBES 200
+/* What hides is guessed from the function's size, without the bytes that call the hooks. */
+#define HIDDEN_PER_CALL 0.72
+#define HIDDEN_PER_BYTE 0.0086
+#define HOOK_BYTES 50
+#define LONGEST_STRAIGHT_CODE 350
+/* With no probe around it, this much of a stretch's end overlaps the code that follows. */
+#define OVERLAP 0.23
+#define LONGEST_OVERLAP 50
+/* The mean of a few probes is drawn toward what is usual, as if by this many more. */
+#define PRIOR_PROBES 30
+#define USUAL_STRETCH 1
+#define PROBED_SPREAD 0.39
+
+/* These are in units of a folded call's calibrated cost. */
+#define CALLEES_COST 1.4
+#define CALLERS_COST 0.7
+#define COST_SPREAD 1.7
+/* A measured time this many variances above the probed one shows that the probes missed something. */
+#define SURPRISE 33
+
+/* Of a context, or of all that a function has. */
 typedef struct {
-    const ThaFunction *function;
-    double cpu;
     double calls;
     double calls_made;
-    double timed_events; /* timed calls of it, and from it */
+    double timed_events; /* those of both that were timed */
+    double probes;
+    double probed;   /* the probes' sum */
+    double measured; /* outside long stretches */
+} Counts;
+
+typedef struct {
+    Counts sum;
+    double bytes;
+    double stretch;  /* its mean, above the floor */
+    double estimate; /* of its own time, from its contexts' probes */
 } Function;
 
 typedef struct {
-    double folded; /* these two are as calibrated */
-    double clocking;
-    double slowdown;
-} Cost;
+    double folded;   /* what the hooks add to a call */
+    double clocking; /* and what each end of a timed call adds to that */
+    double floor;    /* of a probe */
+} Costs;
 
-static double weighted_calls(const Function *function)
+static Counts *count_contexts(const ThaThread *thread, const ThaMeasuredCpu *measured)
 {
-    return function->calls + CALLERS_SHARE * function->calls_made;
-}
+    Counts *counts = g_new0(Counts, thread->n_contexts);
 
-static GArray *sum_by_function(const ThaThread *thread, const guint64 *cpu, guint *places)
-{
-    GArray *sums = g_array_new(FALSE, FALSE, sizeof(Function));
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < thread->n_contexts; i++) {
-        Function blank = {.function = tha_thread_get_function(thread, i)};
-        if (!g_hash_table_contains(known, blank.function)) {
-            g_hash_table_insert(known, (gpointer)blank.function, GUINT_TO_POINTER(sums->len));
-            g_array_append_val(sums, blank);
-        }
-        places[i] = GPOINTER_TO_UINT(g_hash_table_lookup(known, blank.function));
-        g_array_index(sums, Function, places[i]).cpu += (double)cpu[i];
-    }
-    Function *functions = (Function *)sums->data;
+    for (guint i = 0; i < thread->n_contexts; i++)
+        counts[i].measured = (double)(measured[i].all - measured[i].in_long_stretches);
     for (const ThaNode *node = thread->nodes; node < thread->nodes + thread->n_nodes; node++) {
-        functions[places[node->callee]].calls += (double)node->calls;
-        functions[places[node->caller]].calls_made += (double)node->calls;
+        counts[node->callee].calls += (double)node->calls;
+        counts[node->caller].calls_made += (double)node->calls;
+    }
+    for (guint i = 0; i < thread->n_probes; i++) {
+        counts[i].probes = thread->probes[i].count;
+        counts[i].probed = (double)thread->probes[i].time / THA_PROBE_UNITS;
     }
     for (const ThaTally *tally = thread->tallies; tally < thread->tallies + thread->n_tallies; tally++) {
         if (tally->kind == THA_TALLY_RUN) {
-            functions[places[tally->context]].timed_events += (double)tally->count;
-            functions[places[thread->contexts[tally->context].parent]].timed_events += (double)tally->count;
+            counts[tally->context].timed_events += (double)tally->count;
+            counts[thread->contexts[tally->context].parent].timed_events += (double)tally->count;
         }
     }
-    return sums;
+    return counts;
 }
 
-static gint compare_by_time_per_call(gconstpointer a, gconstpointer b)
+static void add_counts(Counts *sum, const Counts *part)
 {
-    const Function *first = a, *second = b;
-
-    return THA_COMPARE(first->cpu / weighted_calls(first), second->cpu / weighted_calls(second));
+    sum->calls += part->calls;
+    sum->calls_made += part->calls_made;
+    sum->timed_events += part->timed_events;
+    sum->probes += part->probes;
+    sum->probed += part->probed;
+    sum->measured += part->measured;
 }
 
-static double find_slowdown(const GArray *functions, const Cost *cost)
+/* Sets each context's place in the returned array of Function. */
+static GArray *sum_by_function(const ThaThread *thread, const Counts *counts, guint *places)
 {
-    g_autoptr(GArray) tiny = g_array_new(FALSE, FALSE, sizeof(Function));
-    double calls = 0;
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(Function));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < thread->n_contexts; i++) {
+        const ThaFunction *function = tha_thread_get_function(thread, i);
+        gpointer place;
+
+        if (!g_hash_table_lookup_extended(known, function, NULL, &place)) {
+            Function blank = {.bytes = (double)tha_excess(MIN(function->size, LONGEST_STRAIGHT_CODE), HOOK_BYTES)};
+            place = GUINT_TO_POINTER(functions->len);
+            g_hash_table_insert(known, (gpointer)function, place);
+            g_array_append_val(functions, blank);
+        }
+        places[i] = GPOINTER_TO_UINT(place);
+        add_counts(&g_array_index(functions, Function, places[i]).sum, &counts[i]);
+    }
+    return functions;
+}
+
+static gint compare_mean_probes(gconstpointer a, gconstpointer b)
+{
+    const Counts *first = a, *second = b;
+
+    return THA_COMPARE(first->probed / first->probes, second->probed / second->probes);
+}
+
+static double find_floor(const ThaThread *thread, const GArray *functions)
+{
+    g_autoptr(GArray) probed = g_array_new(FALSE, FALSE, sizeof(Counts));
+    double largest = LARGEST_FLOOR * thread->empty_probe, probes = 0;
 
     for (guint i = 0; i < functions->len; i++) {
-        Function function = g_array_index(functions, Function, i);
-        function.cpu -= function.timed_events * cost->clocking;
-        if (function.function->size && function.function->size <= TINY_BYTES &&
-            function.calls * cost->folded > TICK) {
-            g_array_append_val(tiny, function);
-            calls += function.calls;
+        const Counts *sum = &g_array_index(functions, Function, i).sum;
+        if (sum->probes >= ENOUGH_PROBES) {
+            g_array_append_vals(probed, sum, 1);
+            probes += sum->probes;
         }
     }
-    if (tiny->len < ENOUGH_TINY_FUNCTIONS)
-        return 1;
-    g_array_sort(tiny, compare_by_time_per_call);
-    const Function *function = (const Function *)tiny->data;
-    double below = function->calls;
-    while (below < TINY_QUANTILE * calls)
-        below += (++function)->calls;
-    return CLAMP(function->cpu / weighted_calls(function) / cost->folded, 1, LARGEST_SLOWDOWN);
+    if (!probed->len)
+        return largest;
+    g_array_sort(probed, compare_mean_probes);
+    const Counts *quick = (const Counts *)probed->data;
+    for (double below = quick->probes; below < QUICKEST_QUANTILE * probes; below += quick->probes)
+        quick++;
+    return MIN(quick->probed / quick->probes, largest);
 }
 
-static double find_true_fraction(const Function *function, const Cost *cost)
+static double find_mean_stretch(const Counts *counts, double usual, const Costs *costs)
 {
-    double bytes = (double)tha_excess(MIN(function->function->size, LONGEST_STRAIGHT_CODE), HOOK_BYTES);
-    double usual =
-        cost->folded * (function->calls * (USUAL_CALL + USUAL_BYTE * bytes) + function->calls_made * USUAL_CALLING);
-    double folded = cost->folded * cost->slowdown * weighted_calls(function);
-    double hooks = folded + function->timed_events * cost->clocking;
-    double spread = hooks * (BASE_SPREAD + SPREAD_PER_SLOWDOWN * (cost->slowdown - 1));
-    double surplus = MAX(function->cpu - hooks - usual, 0);
-    double trust = surplus * surplus / (surplus * surplus + spread * spread + TICK * folded + 1);
-    double own = MAX(usual + trust * surplus, function->cpu - hooks - 3 * spread);
+    double above_floor = counts->probed - counts->probes * costs->floor;
 
-    return own < function->cpu ? own / function->cpu : 1;
+    return MAX((above_floor + PRIOR_PROBES * usual) / (counts->probes + PRIOR_PROBES), 0);
 }
 
-static gboolean is_negligible(const ThaThread *thread, const guint64 *cpu, const Cost *cost)
+static ThaOwnTime estimate_from_probes(const Counts *context, const Function *function, const Costs *costs)
+{
+    double stretch = find_mean_stretch(context, function->stretch, costs);
+
+    stretch -= OVERLAP * MIN(stretch, LONGEST_OVERLAP);
+    return (ThaOwnTime){.per_call = (float)(stretch + HIDDEN_PER_CALL + HIDDEN_PER_BYTE * function->bytes),
+                        .per_call_made = (float)stretch};
+}
+
+static double count_hook_time(const Counts *counts, const Costs *costs)
+{
+    return costs->folded * (CALLEES_COST * counts->calls + CALLERS_COST * counts->calls_made) +
+           costs->clocking * counts->timed_events;
+}
+
+/* The weight of the function's measured time, against that of its estimate. */
+static double find_trust(const Function *function, const Costs *costs)
+{
+    const Counts *sum = &function->sum;
+    double events = sum->calls + sum->calls_made;
+    double spread = COST_SPREAD * costs->folded * events;
+    double measured_variance = spread * spread + TICK * costs->folded * MAX(events - sum->timed_events, 0);
+    double surplus = MAX(sum->measured - count_hook_time(sum, costs) - function->estimate, 0);
+    double explained = SURPRISE * measured_variance * sum->probes / (sum->probes + PRIOR_PROBES);
+    double probed_spread = PROBED_SPREAD * function->estimate;
+    double probed_variance = probed_spread * probed_spread + MAX(surplus * surplus - explained, 0);
+
+    return measured_variance > 0 ? probed_variance / (probed_variance + measured_variance) : 1;
+}
+
+static void blend(ThaOwnTime *own, const Function *function, const Costs *costs)
+{
+    const Counts *sum = &function->sum;
+    double trust = find_trust(function, costs);
+    double hooks = count_hook_time(sum, costs);
+
+    own->of_measured = (float)(hooks < sum->measured ? trust * (1 - hooks / sum->measured) : 0);
+    own->per_call *= (float)(1 - trust);
+    own->per_call_made *= (float)(1 - trust);
+}
+
+static gboolean is_negligible(const ThaThread *thread, const ThaMeasuredCpu *measured, const Counts *counts,
+                              const Costs *costs)
 {
     double total = 0, hooks = 0;
 
-    for (guint i = 0; i < thread->n_contexts; i++)
-        total += (double)cpu[i];
-    for (guint i = 0; i < thread->n_nodes; i++)
-        hooks += (double)thread->nodes[i].calls * cost->folded;
-    for (guint i = 0; i < thread->n_tallies; i++)
-        if (thread->tallies[i].kind == THA_TALLY_RUN)
-            hooks += 2 * (double)thread->tallies[i].count * cost->clocking;
+    for (guint i = 0; i < thread->n_contexts; i++) {
+        total += (double)measured[i].all;
+        hooks += counts[i].calls * costs->folded + counts[i].timed_events * costs->clocking;
+    }
     return hooks <= NEGLIGIBLE_SHARE * total;
 }
 
-double *tha_distortion_find_true_fractions(const ThaThread *thread, const guint64 *cpu)
+ThaOwnTime *tha_distortion_find_own_times(const ThaThread *thread, const ThaMeasuredCpu *measured)
 {
     const ThaProcess *process = thread->process;
-    Cost cost = {.folded = process->folded_call_ps / 1e3,
-                 .clocking = (double)tha_excess(process->timed_call_ps, process->folded_call_ps) / 2e3};
+    Costs costs = {.folded = process->folded_call_ps / 1e3,
+                   .clocking = (double)tha_excess(process->timed_call_ps, process->folded_call_ps) / 2e3};
+    g_autofree Counts *counts = count_contexts(thread, measured);
 
-    if (!process->folded_call_ps || is_negligible(thread, cpu, &cost))
+    if (is_negligible(thread, measured, counts, &costs))
         return NULL;
-    g_autofree guint *places = g_new0(guint, thread->n_contexts);
-    g_autoptr(GArray) functions = sum_by_function(thread, cpu, places);
-    double *fractions = g_new(double, thread->n_contexts);
+    g_autofree guint *places = g_new(guint, thread->n_contexts);
+    g_autoptr(GArray) sums = sum_by_function(thread, counts, places);
+    Function *functions = (Function *)sums->data;
+    ThaOwnTime *own = g_new(ThaOwnTime, thread->n_contexts);
 
-    cost.slowdown = find_slowdown(functions, &cost);
+    costs.floor = find_floor(thread, sums);
+    for (guint i = 0; i < sums->len; i++)
+        functions[i].stretch = find_mean_stretch(&functions[i].sum, USUAL_STRETCH, &costs);
+    for (guint i = 0; i < thread->n_contexts; i++) {
+        own[i] = estimate_from_probes(&counts[i], &functions[places[i]], &costs);
+        functions[places[i]].estimate +=
+            own[i].per_call * counts[i].calls + own[i].per_call_made * counts[i].calls_made;
+    }
     for (guint i = 0; i < thread->n_contexts; i++)
-        fractions[i] = find_true_fraction(&g_array_index(functions, Function, places[i]), &cost);
-    return fractions;
+        blend(&own[i], &functions[places[i]], &costs);
+    return own;
 }
