@@ -17,6 +17,7 @@
 #include "sampler/procfs.h"
 
 #define NO_DEADLINE G_MAXINT64
+#define PAUSE_POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 
 /* ---- Both ways ---- */
 
@@ -87,11 +88,24 @@ static gboolean reap(const ThaChild *child, ThaSampling *sampling, int *status)
     return FALSE;
 }
 
+/* Returns when to try again, or NO_DEADLINE once it has said that recording is over. */
+static gint64 end_recording(ThaSampling *sampling, const char *directory, gint64 deadline)
+{
+    gboolean paused = tha_control_pause_all(directory);
+    do_or_say(tha_sampling_stop, sampling);
+    gint64 now = g_get_monotonic_time();
+    if (!paused && now < deadline + THA_CONTROL_TIMEOUT)
+        return now + PAUSE_POLL_INTERVAL;
+    tha_cli_say("--duration is over, so recording into %s has stopped; the program runs on", directory);
+    return NO_DEADLINE;
+}
+
 static int follow_program(ThaChild *child, ThaSampling *sampling, gint64 deadline, const char *directory)
 {
     int signal_fd = tha_child_get_signal_fd(child);
+    gint64 due = deadline;
     for (int status = 0;;) {
-        await_work(sampling, signal_fd, -1, deadline);
+        await_work(sampling, signal_fd, -1, due);
         struct signalfd_siginfo signal;
         if (read(signal_fd, &signal, sizeof signal) == sizeof signal) {
             tha_child_relay(child, &signal);
@@ -99,12 +113,8 @@ static int follow_program(ThaChild *child, ThaSampling *sampling, gint64 deadlin
                 return status;
         }
         do_or_say(tha_sampling_work, sampling);
-        if (g_get_monotonic_time() >= deadline) {
-            deadline = NO_DEADLINE;
-            tha_control_pause_all(directory);
-            do_or_say(tha_sampling_stop, sampling);
-            tha_cli_say("--duration is over, so recording into %s has stopped; the program runs on", directory);
-        }
+        if (g_get_monotonic_time() >= due)
+            due = end_recording(sampling, directory, deadline);
     }
 }
 

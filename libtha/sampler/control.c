@@ -11,8 +11,6 @@
 
 #include "sampler/procfs.h"
 
-#define APPLY_TIMEOUT (2 * G_TIME_SPAN_SECOND)
-
 typedef struct {
     guint32 pid;
     struct tha_file_header *header;
@@ -41,10 +39,15 @@ static void ask(struct tha_file_header *header, gboolean paused)
     syscall(SYS_futex, &header->doorbell, FUTEX_WAKE, G_MAXINT, NULL, NULL, 0);
 }
 
+static gboolean is_applied(const struct tha_file_header *header, gboolean paused)
+{
+    return __atomic_load_n(&header->pause_applied, __ATOMIC_SEQ_CST) == (guint32)paused;
+}
+
 static gboolean await_applied(const struct tha_file_header *header, gboolean paused)
 {
-    gint64 deadline = g_get_monotonic_time() + APPLY_TIMEOUT;
-    while (__atomic_load_n(&header->pause_applied, __ATOMIC_SEQ_CST) != (guint32)paused) {
+    gint64 deadline = g_get_monotonic_time() + THA_CONTROL_TIMEOUT;
+    while (!is_applied(header, paused)) {
         if (g_get_monotonic_time() > deadline)
             return FALSE;
         g_usleep(G_TIME_SPAN_MILLISECOND);
@@ -114,8 +117,9 @@ gboolean tha_control_set_paused(guint32 pid, gboolean paused, gboolean *applied,
     return TRUE;
 }
 
-void tha_control_pause_all(const char *directory)
+gboolean tha_control_pause_all(const char *directory)
 {
+    gboolean applied = TRUE;
     GQueue pending = G_QUEUE_INIT;
     g_queue_push_tail(&pending, g_strdup(directory));
     while (!g_queue_is_empty(&pending)) {
@@ -129,7 +133,9 @@ void tha_control_pause_all(const char *directory)
         struct tha_file_header *header = map_header(open(trace, O_RDWR | O_CLOEXEC | O_NOFOLLOW));
         if (header) {
             ask(header, TRUE);
+            applied &= is_applied(header, TRUE) || !tha_procfs_is_running(header->pid);
             tha_control_unmap_header(header);
         }
     }
+    return applied;
 }

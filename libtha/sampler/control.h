@@ -11,8 +11,11 @@ void tha_control_unmap_header(struct tha_file_header *header);
 /* For a time of CLOCK_MONOTONIC that is not before the last switch but one. */
 gboolean tha_control_was_paused(const struct tha_file_header *header, guint64 time);
 
-/* Only for the user who owns the trace. `applied` is FALSE if the process has not acted on it in two seconds. */
+#define THA_CONTROL_TIMEOUT (2 * G_TIME_SPAN_SECOND)
+
+/* Only for the user who owns the trace. `applied` is FALSE if the process has not acted on it in that time. */
 gboolean tha_control_set_paused(guint32 pid, gboolean paused, gboolean *applied, GError **error);
 
-/* Pauses the processes that are recording below a directory. */
-void tha_control_pause_all(const char *directory);
+/* Asks the processes that are recording below a directory to pause. TRUE if all have. It does not wait, since one
+ * may be stopped until its tracer, the caller, goes on. */
+gboolean tha_control_pause_all(const char *directory);
