@@ -76,8 +76,8 @@ static gboolean add_traces(const char *path, GHashTable *seen, GPtrArray *traces
     if (!visit(seen, path) && g_file_test(path, G_FILE_TEST_IS_DIR))
         return TRUE;
     if (!list_children(path, pending)) {
-        g_set_error(error, THA_ERROR, THA_ERROR_NO_TRACE, "%s: %s; a trace is a tha.PID directory", path,
-                    g_strerror(errno));
+        g_set_error(error, THA_ERROR, THA_ERROR_NO_TRACE, "%s: %s; a trace is a tha.PID directory",
+                    *path ? path : "''", g_strerror(errno));
         return FALSE;
     }
     gboolean found = is_trace(path);
@@ -97,13 +97,25 @@ static gboolean add_traces(const char *path, GHashTable *seen, GPtrArray *traces
     return found;
 }
 
+/* A shell completes a trace's name down to the file in it. */
+static char *find_directory(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    gboolean is_file = (g_str_equal(name, THA_TRACE_FILE) || g_str_equal(name, THA_SAMPLES_FILE)) &&
+                       g_file_test(path, G_FILE_TEST_IS_REGULAR);
+
+    return is_file ? g_path_get_dirname(path) : g_strdup(path);
+}
+
 GPtrArray *tha_find_traces(const char *const *paths, GError **error)
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (; *paths; paths++)
-        if (!add_traces(*paths, seen, traces, error))
+    for (; *paths; paths++) {
+        g_autofree char *directory = find_directory(*paths);
+        if (!add_traces(directory, seen, traces, error))
             return NULL;
+    }
     return g_steal_pointer(&traces);
 }

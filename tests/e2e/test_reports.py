@@ -75,6 +75,15 @@ def test_sort_columns_and_limit():
     assert "Read ops" in tha("prof", "--columns", "+read_ops", known()).stdout.splitlines()[0]
 
 
+def test_a_sign_gives_the_direction_of_a_sort():
+    assert falling(table("prof", "--sort=-function", known()), "function")
+    assert falling(table("prof", "--sort", "+cpu", known())[::-1], "cpu")
+
+
+def test_the_file_in_a_trace_names_the_trace():
+    assert table("prof", known() / "trace") == table("prof", known())
+
+
 def test_merged_ranks_have_their_least_mean_and_most():
     program = compile_source("""
         #include <stdlib.h>
@@ -283,7 +292,8 @@ def test_the_first_of_many_calls_are_those_of_a_full_sort(key, reverse):
 
 
 def test_a_full_disk_ends_a_long_table_with_one_line():
-    assert tha("calls", "-o", "/dev/full", many_calls(), status=1).stderr.count("\n") == 1
+    refusal = tha("calls", "-o", "/dev/full", many_calls(), status=1).stderr
+    assert refusal == "tha: cannot write /dev/full: No space left on device\n"
 
 
 def test_template_arguments_are_folded_only_in_text():

@@ -131,25 +131,15 @@ static void add_thread(guint index, gpointer data)
     g_free(job.takes);
 }
 
-static ThaSeries *run(Request *request, ThaRange range, guint n_buckets, GError **error)
+/* Where nothing ran there were no calls, rather than an unknown number. */
+static void share_counted(ThaSeries *series)
 {
-    g_autoptr(ThaSeries) series = g_new0(ThaSeries, 1);
-
-    series->range = range;
-    series->n_buckets = MAX(MIN(n_buckets, range.to - range.from), 1);
-    series->buckets = g_new0(ThaCosts, series->n_buckets);
-    request->series = series;
-    g_mutex_init(&request->mutex);
-    gboolean done = tha_parallel_for(request->threads->len, add_thread, request, request->cancellable, error);
-    g_mutex_clear(&request->mutex);
-
-    /* Where nothing ran there were no calls, rather than an unknown number. */
     bool counted = false;
+
     for (guint i = 0; i < series->n_buckets; i++)
         counted |= series->buckets[i].counted;
     for (guint i = 0; i < series->n_buckets; i++)
         series->buckets[i].counted = counted;
-    return done ? g_steal_pointer(&series) : NULL;
 }
 
 ThaSeries *tha_series_new(const ThaTrace *trace, const ThaQuery *query, gboolean inclusive, guint n_buckets,
@@ -161,13 +151,24 @@ ThaSeries *tha_series_new(const ThaTrace *trace, const ThaQuery *query, gboolean
 
     if (!functions || !tha_query_get_range(query, trace, &range, error))
         return NULL;
+
+    g_autoptr(ThaSeries) series = g_new0(ThaSeries, 1);
+    series->range = range;
+    series->n_buckets = MAX(MIN(n_buckets, range.to - range.from), 1);
+    series->buckets = g_new0(ThaCosts, series->n_buckets);
+
     g_autofree guint8 *hidden = tha_query_select_hidden(query, trace);
-    Request request = {.threads = threads,
+    Request request = {.series = series,
+                       .threads = threads,
                        .functions = query->function || query->hide ? functions : NULL,
                        .hidden = hidden,
                        .inclusive = inclusive || !query->function,
                        .cancellable = cancellable};
-    return run(&request, range, n_buckets, error);
+    g_mutex_init(&request.mutex);
+    gboolean done = tha_parallel_for(threads->len, add_thread, &request, cancellable, error);
+    g_mutex_clear(&request.mutex);
+    share_counted(series);
+    return done ? g_steal_pointer(&series) : NULL;
 }
 
 void tha_series_free(ThaSeries *series)

@@ -169,14 +169,15 @@ gboolean tha_view_row_has_children(const ThaTable *table, guint row)
 gboolean tha_view_parse_sort(ThaViewSpec *spec, const ThaTable *table, const char *sort, GError **error)
 {
     static const char *const directions[] = {"asc", "desc", NULL};
-    g_auto(GStrv) parts = g_strsplit(sort, ":", 2);
+    char sign = *sort == '-' || *sort == '+' ? *sort : 0;
+    g_auto(GStrv) parts = g_strsplit(sort + (sign != 0), ":", 2);
 
     spec->sort_column = tha_table_find_column(table, parts[0] ? parts[0] : "", error);
     if (spec->sort_column < 0)
         return FALSE;
 
     ThaUnit unit = tha_table_column(table, spec->sort_column)->unit;
-    int direction = unit != THA_UNIT_TEXT && unit != THA_UNIT_ID && unit != THA_UNIT_INSTANT;
+    int direction = sign ? sign == '-' : unit != THA_UNIT_TEXT && unit != THA_UNIT_ID && unit != THA_UNIT_INSTANT;
     if (parts[0] && parts[1])
         direction = tha_parse_choice(parts[1], "direction", directions, error);
     spec->descending = direction;

@@ -17,5 +17,6 @@ GArray *tha_view_rows(const ThaTable *table, const ThaViewSpec *spec);
 
 gboolean tha_view_row_has_children(const ThaTable *table, guint row);
 
-/* Sets the order from "KEY", "KEY:asc" or "KEY:desc". Amounts fall by default; names, ids and instants rise. */
+/* Sets the order from "KEY", "KEY:asc" or "+KEY", or "KEY:desc" or "-KEY". Amounts fall by default; names, ids and
+ * instants rise. */
 gboolean tha_view_parse_sort(ThaViewSpec *spec, const ThaTable *table, const char *sort, GError **error);

@@ -33,13 +33,16 @@ gboolean tha_writer_drain(ThaWriter *writer, GError **error)
     if (writer->part && !tha_part_await_turn(writer->part))
         return FALSE;
 
-    gboolean written =
-        g_output_stream_write_all(writer->stream, writer->buffer->str, writer->buffer->len, NULL, NULL, error);
-
+    g_autoptr(GError) failure = NULL;
+    g_output_stream_write_all(writer->stream, writer->buffer->str, writer->buffer->len, NULL, NULL, &failure);
     g_string_truncate(writer->buffer, 0);
-    if (!written)
-        g_prefix_error(error, "cannot write %s: ", writer->name);
-    return written;
+    if (!failure)
+        return TRUE;
+
+    const char *cause = g_strrstr(failure->message, ": "); /* after "Error writing to file descriptor" */
+    g_set_error(error, failure->domain, failure->code, "cannot write %s: %s", writer->name,
+                cause ? cause + 2 : failure->message);
+    return FALSE;
 }
 
 gboolean tha_writer_flush(ThaWriter *writer, GError **error)
