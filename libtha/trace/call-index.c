@@ -36,7 +36,8 @@ static void scan_block(guint block, gpointer data)
     ThaEventBlock events = tha_event_block_load(&indexing->thread->thread, block);
     g_autofree OpenCall *stack = NULL;
     GArray *loose_ends = g_array_new(FALSE, FALSE, sizeof(ThaEvent));
-    guint64 block_time = indexing->thread->event_blocks[block].time, longest = 0, off = 0;
+    guint64 block_time = indexing->thread->event_blocks[block].time, longest = 0, off = 0, latest_start = 0;
+    gboolean in_order = TRUE;
     gsize height = 0, capacity = 0;
 
     for (ThaEvent event; tha_event_block_next(&events, &event);) {
@@ -46,6 +47,7 @@ static void scan_block(guint block, gpointer data)
                 stack = g_renew(OpenCall, stack, capacity);
             }
             stack[height++] = (OpenCall){event.time, off, event.context, event.depth};
+            latest_start = event.time;
         } else if (event.tag == THA_EVENT_EXIT && height) {
             height--;
             longest = MAX(longest, event.time - stack[height].start);
@@ -55,6 +57,8 @@ static void scan_block(guint block, gpointer data)
             add_loose_end(loose_ends, event);
         } else if (tha_event_is_span(&event)) {
             longest = MAX(longest, event.wall);
+            in_order &= event.tag == THA_EVENT_WAIT && tha_event_get_start(&event) >= latest_start;
+            latest_start = tha_event_get_start(&event);
         }
         off += tha_event_get_own_off(&event);
     }
@@ -63,7 +67,7 @@ static void scan_block(guint block, gpointer data)
         add_loose_end(loose_ends,
                       (ThaEvent){THA_EVENT_ENTER, call->depth, call->start, call->context, .off = call->off});
     indexing->scans[block] = (Scan){loose_ends, off};
-    indexing->index->blocks[block].longest = longest;
+    indexing->index->blocks[block] = (ThaBlockSummary){.longest = longest, .in_order = in_order};
 }
 
 static ThaSpanningCall *get_innermost(const Indexing *indexing)
@@ -93,7 +97,7 @@ static void add_call(Indexing *indexing, const ThaEvent *event, guint32 outer, g
 static void join_block(Indexing *indexing, guint block)
 {
     const ThaBlock *header = &indexing->thread->event_blocks[block];
-    const Scan *scan = &indexing->scans[block];
+    Scan *scan = &indexing->scans[block];
 
     close_calls(indexing, header->depth, MAX(header->time, indexing->thread->thread.start), indexing->off, FALSE);
     indexing->index->blocks[block].innermost = indexing->innermost;
@@ -111,6 +115,7 @@ static void join_block(Indexing *indexing, guint block)
         }
     }
     indexing->off += scan->off;
+    g_clear_pointer(&scan->loose_ends, g_array_unref);
 }
 
 /* The innermost of the open timed calls, from `outer` outwards, that began by `time`. */

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     guint64 longest;   /* of the calls and waits that lie wholly in the block */
     guint32 innermost; /* 1 + the index of the innermost timed call open at its start, or 0 */
+    gboolean in_order; /* its events come in the order in which their calls and waits start */
 } ThaBlockSummary;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "trace/event-block.h"
 
 #define SHORTEST_CALL_EVENT 3 /* bytes: a tag, a delta and a context */
+#define WINDOW 1024           /* calls */
 
 /* A timed call that is open. */
 typedef struct {
@@ -148,19 +149,50 @@ gboolean tha_call_reader_wants_block(const ThaCallReader *reader, guint block)
     return reader->index->blocks[block].longest >= reader->filter->min_time;
 }
 
-/* A timed call takes its slot when it begins, so the calls come out in order with no sort. A slot that proves not
+/* ---- Within a block ----
+ *
+ * A timed call takes its slot when it begins, so the calls come out in order with no sort. A slot that proves not
  * to be needed has no function. */
-typedef struct {
+
+struct ThaBlockCalls {
     const ThaCallReader *reader;
+    ThaEventBlock events;
+    gboolean finished;
+    gboolean in_order;
+    ThaCall *slots;
     ThaCall *next_slot;
+    ThaCall *end_slot;
     Frame *stack; /* stack[0] is the innermost call from an earlier block */
     gsize height;
     gsize capacity;
     guint32 spanning; /* that call */
     guint64 off;
-} Reading;
+};
 
-static inline void begin_call(Reading *self, const ThaEvent *event)
+ThaBlockCalls *tha_block_calls_new(const ThaCallReader *reader, guint block)
+{
+    const ThaBlockSummary *summary = &reader->index->blocks[block];
+    gsize most = reader->blocks[block].size / SHORTEST_CALL_EVENT + 1;
+    gsize n_slots = summary->in_order ? MIN(most, WINDOW) : most;
+    ThaBlockCalls self = {reader, tha_event_block_load(reader->thread, block), .in_order = summary->in_order,
+                          .capacity = 16, .spanning = summary->innermost};
+
+    self.slots = g_new(ThaCall, n_slots);
+    self.end_slot = self.slots + n_slots;
+    self.stack = g_new(Frame, self.capacity);
+    self.stack[0] = get_spanning_frame(reader, self.spanning);
+    return g_memdup2(&self, sizeof self);
+}
+
+void tha_block_calls_free(ThaBlockCalls *calls)
+{
+    g_free(calls->events.stream.buffer);
+    g_free(calls->slots);
+    g_free(calls->stack);
+    g_free(calls);
+}
+
+static inline void begin_call(ThaBlockCalls *self, const ThaEvent *event)
 {
     Frame frame = {event->time, self->off, .context = event->context,
                    .depth = measure_depth(self->reader, &self->stack[self->height], event)};
@@ -176,27 +208,36 @@ static inline void begin_call(Reading *self, const ThaEvent *event)
     self->stack[self->height] = frame;
 }
 
-static inline void end_call(Reading *self, const ThaEvent *event)
+/* FALSE if the call is not wanted after all. */
+static inline gboolean fill_slot(const ThaCallReader *reader, const Frame *frame, guint64 end, guint64 off)
+{
+    ThaEvent ended = {THA_EVENT_ENTER, .time = end, .context = frame->context, .wall = end - frame->start,
+                      .off = off - frame->off};
+
+    if (!wants_span(reader->filter, frame->start, ended.wall))
+        return FALSE;
+    *frame->slot = make_call(reader, &ended, frame->depth);
+    return TRUE;
+}
+
+static inline void end_call(ThaBlockCalls *self, const ThaEvent *event)
 {
     const Frame *frame = &self->stack[self->height--];
-    ThaEvent ended = {THA_EVENT_ENTER, .time = event->time, .context = frame->context,
-                      .wall = event->time - frame->start, .off = self->off - frame->off};
 
-    if (frame->slot && wants_span(self->reader->filter, frame->start, ended.wall))
-        *frame->slot = make_call(self->reader, &ended, frame->depth);
-    else if (frame->slot && frame->slot + 1 == self->next_slot)
+    if (frame->slot && !fill_slot(self->reader, frame, event->time, self->off) &&
+        frame->slot + 1 == self->next_slot)
         self->next_slot--;
 }
 
-static inline void add_span(Reading *self, const ThaEvent *event)
+static inline void add_span(ThaBlockCalls *self, const ThaEvent *event)
 {
     const ThaCallReader *reader = self->reader;
 
-    if (wants_event(reader, event))
+    if (tha_event_get_start(event) >= self->events.header->time && wants_event(reader, event))
         *self->next_slot++ = make_call(reader, event, measure_depth(reader, &self->stack[self->height], event));
 }
 
-static inline void end_spanning_call(Reading *self, const ThaEvent *event)
+static inline void end_spanning_call(ThaBlockCalls *self, const ThaEvent *event)
 {
     const ThaSpanningCall *calls = self->reader->index->calls;
 
@@ -205,49 +246,76 @@ static inline void end_spanning_call(Reading *self, const ThaEvent *event)
     self->stack[0] = get_spanning_frame(self->reader, self->spanning);
 }
 
-static gint compare_starts(gconstpointer a, gconstpointer b)
+/* Reads until the slots are taken. It works on a copy, which can stay in registers. */
+static void take_slots(ThaBlockCalls *calls)
 {
-    return tha_call_compare_starts(a, b);
-}
+    ThaBlockCalls self = *calls;
+    ThaEvent event;
 
-/* Drops the empty slots. Only a call that is reported when it ends can be out of order. */
-static void close_gaps(GArray *calls, const ThaCall *end)
-{
-    ThaCall *first = (ThaCall *)calls->data, *kept = first;
-    gboolean sorted = TRUE;
-
-    for (const ThaCall *call = first; call < end; call++) {
-        if (!call->function)
-            continue;
-        sorted &= kept == first || tha_call_compare_starts(kept - 1, call) <= 0;
-        *kept++ = *call;
-    }
-    g_array_set_size(calls, kept - first);
-    if (!sorted)
-        g_array_sort(calls, compare_starts);
-}
-
-void tha_call_reader_read_block(const ThaCallReader *reader, guint block, GArray *calls)
-{
-    ThaEventBlock events = tha_event_block_load(reader->thread, block);
-    Reading self = {reader, .capacity = 16, .spanning = reader->index->blocks[block].innermost};
-
-    g_array_set_size(calls, reader->blocks[block].size / SHORTEST_CALL_EVENT + 1);
-    self.next_slot = (ThaCall *)calls->data;
-    self.stack = g_new(Frame, self.capacity);
-    self.stack[0] = get_spanning_frame(reader, self.spanning);
-    for (ThaEvent event; tha_event_block_next(&events, &event);) {
+    self.next_slot = self.slots;
+    while (self.next_slot < self.end_slot && tha_event_block_next(&self.events, &event)) {
         if (event.tag == THA_EVENT_ENTER)
             begin_call(&self, &event);
         else if (event.tag == THA_EVENT_EXIT && self.height)
             end_call(&self, &event);
         else if (event.tag == THA_EVENT_EXIT)
             end_spanning_call(&self, &event);
-        else if (tha_event_is_span(&event) && tha_event_get_start(&event) >= reader->blocks[block].time)
+        else if (tha_event_is_span(&event))
             add_span(&self, &event);
         self.off += tha_event_get_own_off(&event);
     }
-    tha_event_block_finish(events);
-    g_free(self.stack);
-    close_gaps(calls, self.next_slot);
+    self.finished = self.next_slot < self.end_slot;
+    *calls = self;
+}
+
+/* Looks ahead for the ends of the open calls that have slots. Those that end in a later block are in the index. */
+static void fill_open_slots(ThaBlockCalls *self)
+{
+    ThaEventBlock events = self->events;
+    gsize lowest = 1, open = self->height, height = self->height;
+    guint64 off = self->off;
+
+    while (lowest <= open && !self->stack[lowest].slot)
+        lowest++;
+    for (ThaEvent event; open >= lowest && tha_event_block_next(&events, &event);) {
+        off += tha_event_get_own_off(&event);
+        height += event.tag == THA_EVENT_ENTER;
+        if (event.tag != THA_EVENT_EXIT || height-- > open)
+            continue;
+        if (self->stack[open].slot)
+            fill_slot(self->reader, &self->stack[open], event.time, off);
+        open--;
+    }
+    for (gsize i = lowest; i <= self->height; i++)
+        self->stack[i].slot = NULL;
+}
+
+/* Returns how many calls there are. */
+static guint close_gaps(const ThaBlockCalls *self)
+{
+    ThaCall *kept = self->slots;
+
+    while (kept < self->next_slot && kept->function)
+        kept++;
+    for (const ThaCall *call = kept; call < self->next_slot; call++)
+        if (call->function)
+            *kept++ = *call;
+    return kept - self->slots;
+}
+
+static gint compare_starts(gconstpointer a, gconstpointer b)
+{
+    return tha_call_compare_starts(a, b);
+}
+
+const ThaCall *tha_block_calls_next(ThaBlockCalls *calls, guint *count)
+{
+    for (*count = 0; *count == 0 && !calls->finished; *count = close_gaps(calls)) {
+        take_slots(calls);
+        if (!calls->finished)
+            fill_open_slots(calls);
+    }
+    if (!calls->in_order)
+        qsort(calls->slots, *count, sizeof(ThaCall), compare_starts);
+    return *count ? calls->slots : NULL;
 }

@@ -38,5 +38,12 @@ void tha_call_reader_free(ThaCallReader *reader);
 gboolean tha_call_reader_get_spanning(const ThaCallReader *reader, guint32 index, ThaCall *call);
 /* Whether a block can hold a wanted call that is not in the index. */
 gboolean tha_call_reader_wants_block(const ThaCallReader *reader, guint block);
-/* Fills an array of ThaCall with those calls, in order of start. */
-void tha_call_reader_read_block(const ThaCallReader *reader, guint block, GArray *calls);
+
+/* Gives those calls in order of start, some at a time: a merge has a block open for each thread. */
+typedef struct ThaBlockCalls ThaBlockCalls;
+
+ThaBlockCalls *tha_block_calls_new(const ThaCallReader *reader, guint block);
+/* They are good until the next call. NULL at the end. */
+const ThaCall *tha_block_calls_next(ThaBlockCalls *calls, guint *count);
+void tha_block_calls_free(ThaBlockCalls *calls);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaBlockCalls, tha_block_calls_free)

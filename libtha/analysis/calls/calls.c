@@ -51,10 +51,10 @@ static gboolean readers_open(Readers *self, const ThaTrace *trace, const ThaQuer
 typedef struct {
     const ThaCallReader *reader;
     gboolean spanning;
-    guint next;          /* in the index's `by_start`, or the next block to read */
-    GArray *block_calls; /* NULL until the merge reaches the block's time, so that few blocks are in memory */
-    ThaCall single;      /* a spanning call, or a bound on the start of those in the next block */
-    const ThaCall *head; /* what is at hand of either, up to `end`. For a bound, `end` is NULL */
+    guint next;           /* in the index's `by_start`, or the next block to read */
+    ThaBlockCalls *block; /* NULL until the merge reaches the block's time, so that few blocks are in memory */
+    ThaCall single;       /* a spanning call, or a bound on the start of those in the next block */
+    const ThaCall *head;  /* what is at hand of either, up to `end`. For a bound, `end` is NULL */
     const ThaCall *end;
 } Source;
 
@@ -63,8 +63,7 @@ struct ThaCallCursor {
     Source *sources;
     Source **heap; /* of those that have more, by their heads */
     guint heap_size;
-    guint64 left;  /* until the limit */
-    GArray *spare; /* from the last block that was used up, or NULL */
+    guint64 left; /* until the limit */
 };
 
 static gboolean advance_spanning(Source *source)
@@ -92,22 +91,17 @@ static gboolean advance_to_block(Source *source)
 }
 
 /* When what was at hand is used up. FALSE if the source has no more. */
-static gboolean advance(ThaCallCursor *self, Source *source)
+static gboolean advance(Source *source)
 {
-    if (source->block_calls) {
-        g_clear_pointer(&self->spare, g_array_unref);
-        self->spare = g_steal_pointer(&source->block_calls);
+    guint count = 0;
+
+    if (source->block && (source->head = tha_block_calls_next(source->block, &count))) {
+        source->end = source->head + count;
+        return TRUE;
     }
+    g_clear_pointer(&source->block, tha_block_calls_free);
     source->head = &source->single;
     return source->spanning ? advance_spanning(source) : advance_to_block(source);
-}
-
-static void load_block(ThaCallCursor *self, Source *source)
-{
-    source->block_calls = self->spare ? g_steal_pointer(&self->spare) : g_array_new(FALSE, FALSE, sizeof(ThaCall));
-    tha_call_reader_read_block(source->reader, source->next++, source->block_calls);
-    source->head = (const ThaCall *)source->block_calls->data;
-    source->end = source->head + source->block_calls->len;
 }
 
 /* The earlier child of a place in the heap, or 0. */
@@ -152,7 +146,7 @@ ThaCallCursor *tha_call_cursor_new(const ThaTrace *trace, const ThaQuery *query,
         source->reader = self->readers.readers[i / 2];
         source->spanning = i % 2 != 0;
         source->next = source->reader && !source->spanning ? source->reader->first_block : 0;
-        if (source->reader && advance(self, source))
+        if (source->reader && advance(source))
             self->heap[self->heap_size++] = source;
     }
     for (guint i = self->heap_size / 2; i-- > 0;)
@@ -184,10 +178,10 @@ void tha_call_cursor_read(ThaCallCursor *cursor, GArray *calls, guint count)
         if (source->end)
             count -= take_run(cursor, calls, count);
         else if (!g_cancellable_is_cancelled(cursor->readers.cancellable))
-            load_block(cursor, source);
+            source->block = tha_block_calls_new(source->reader, source->next++);
         else
             return;
-        if (source->head == source->end && !advance(cursor, source))
+        if ((!source->end || source->head == source->end) && !advance(source))
             cursor->heap[0] = cursor->heap[--cursor->heap_size];
         sift_down(cursor, 0);
     }
@@ -196,8 +190,7 @@ void tha_call_cursor_read(ThaCallCursor *cursor, GArray *calls, guint count)
 void tha_call_cursor_free(ThaCallCursor *cursor)
 {
     for (guint i = 0; i < cursor->heap_size; i++)
-        g_clear_pointer(&cursor->heap[i]->block_calls, g_array_unref);
-    g_clear_pointer(&cursor->spare, g_array_unref);
+        g_clear_pointer(&cursor->heap[i]->block, tha_block_calls_free);
     g_free(cursor->sources);
     g_free(cursor->heap);
     readers_clear(&cursor->readers);
@@ -238,31 +231,36 @@ typedef struct {
     GCancellable *cancellable;
 } Scan;
 
-static void read_spanning_calls(const ThaCallReader *reader, GArray *calls)
+static void scan_spanning(const Scan *scan, const ThaCallReader *reader, guint worker)
 {
     ThaCall call;
 
-    g_array_set_size(calls, 0);
     for (guint32 i = 0; i < reader->index->n_calls; i++)
         if (tha_call_reader_get_spanning(reader, i, &call))
-            g_array_append_val(calls, call);
+            scan->func(&call, 1, worker, scan->data);
+}
+
+static void scan_block(const Scan *scan, const Task *task, guint worker)
+{
+    g_autoptr(ThaBlockCalls) block = tha_block_calls_new(task->reader, task->block);
+    guint count = 0;
+
+    for (const ThaCall *calls; (calls = tha_block_calls_next(block, &count));)
+        scan->func(calls, count, worker, scan->data);
 }
 
 static void run_tasks(guint worker, gpointer data)
 {
     Scan *scan = data;
-    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ThaCall));
 
     for (guint index; (index = g_atomic_int_add(&scan->next_task, 1)) < scan->tasks->len &&
                       !g_cancellable_is_cancelled(scan->cancellable);) {
         const Task *task = &g_array_index(scan->tasks, Task, index);
 
         if (task->block == SPANNING_CALLS)
-            read_spanning_calls(task->reader, calls);
+            scan_spanning(scan, task->reader, worker);
         else
-            tha_call_reader_read_block(task->reader, task->block, calls);
-        if (calls->len > 0)
-            scan->func((const ThaCall *)calls->data, calls->len, worker, scan->data);
+            scan_block(scan, task, worker);
     }
 }
 

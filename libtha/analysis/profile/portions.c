@@ -2,9 +2,6 @@
 
 #include "analysis/profile/cutter.h"
 
-/* A series is refined only if its range has at most this many bytes of a thread's events. With more, slices are
- * so full that prorating them changes little. */
-#define MAX_REFINED_BYTES (8u << 20)
 /* A cut takes time for each entry of the slice, so a slice with many more than this is cut at fewer edges. */
 #define ENTRIES_PER_BUCKET 256
 
@@ -201,21 +198,6 @@ static void give_whole_life(const Dividing *self)
     self->func(self->bucket, &life, self->data);
 }
 
-/* Prorating a slice that is much shorter than a bucket moves too little to see. */
-static guint64 choose_min_exact_length(const Dividing *self)
-{
-    guint n_blocks;
-    const ThaBlock *blocks = tha_thread_get_event_blocks(self->thread, &n_blocks);
-    guint64 bytes = 0;
-
-    if (self->n_buckets <= 1)
-        return 0;
-    for (guint i = tha_thread_find_event_block(self->thread, self->range.from);
-         i < n_blocks && blocks[i].time < self->range.to; i++)
-        bytes += blocks[i].size;
-    return bytes > MAX_REFINED_BYTES ? G_MAXUINT64 : (self->range.to - self->range.from) / self->n_buckets / 16;
-}
-
 gboolean tha_range_holds_thread(ThaRange range, const ThaThread *thread)
 {
     if (thread->start == thread->end)
@@ -223,8 +205,8 @@ gboolean tha_range_holds_thread(ThaRange range, const ThaThread *thread)
     return thread->start < range.to && thread->end > range.from;
 }
 
-void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_buckets, ThaPortionFunc func,
-                          gpointer data, GCancellable *cancellable)
+void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_buckets, gboolean exact,
+                          ThaPortionFunc func, gpointer data, GCancellable *cancellable)
 {
     Dividing self = {.thread = thread, .range = range, .n_buckets = n_buckets, .func = func, .data = data};
 
@@ -242,7 +224,8 @@ void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_bucke
 
     g_autoptr(ThaCutter) cutter = tha_cutter_new(thread, cancellable);
     self.cutter = cutter;
-    self.min_exact_length = choose_min_exact_length(&self);
+    /* Prorating a slice that is much shorter than a bucket moves too little to see. */
+    self.min_exact_length = !exact ? G_MAXUINT64 : n_buckets > 1 ? (range.to - range.from) / n_buckets / 16 : 0;
     slice_sum_init(&self.portion, thread);
     slice_sum_init(&self.slice, thread);
     add_slices(&self, cancellable);

@@ -18,6 +18,6 @@ gboolean tha_range_holds_thread(ThaRange range, const ThaThread *thread);
 typedef void (*ThaPortionFunc)(guint bucket, const ThaSlice *portion, gpointer data);
 
 /* Calls `func` in order, for the buckets that the thread lived in. If its whole life is in one, nothing is read
- * from disk. With one bucket the edges are always exact; with more, where that needs few enough events. */
-void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_buckets, ThaPortionFunc func,
-                          gpointer data, GCancellable *cancellable);
+ * from disk. A slice that an edge cuts is divided as its events say if `exact`, and else prorated. */
+void tha_portions_foreach(const ThaThread *thread, ThaRange range, guint n_buckets, gboolean exact,
+                          ThaPortionFunc func, gpointer data, GCancellable *cancellable);

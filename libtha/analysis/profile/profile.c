@@ -62,7 +62,7 @@ static void measure_thread(guint index, gpointer data)
     const Measuring *measuring = data;
     Job *job = &measuring->jobs[index];
 
-    tha_portions_foreach(job->thread, measuring->range, 1, take_portion, job, measuring->cancellable);
+    tha_portions_foreach(job->thread, measuring->range, 1, TRUE, take_portion, job, measuring->cancellable);
 }
 
 static guint64 measure_overlap(ThaRange range, guint64 start, guint64 end)

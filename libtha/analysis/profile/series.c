@@ -4,6 +4,10 @@
 #include "analysis/profile/portions.h"
 #include "trace/parallel.h"
 
+/* Edges are exact where that takes no more than this many bytes of events. With more, slices are so full, or
+ * threads so many, that prorating changes little. */
+#define EVENT_BUDGET (8u << 20)
+
 enum {
     TAKES_COSTS = 1 << 0,
     TAKES_CALLS = 1 << 1
@@ -15,6 +19,7 @@ typedef struct {
     const guint8 *functions; /* NULL for whole threads */
     const guint8 *hidden;
     gboolean inclusive;
+    guint64 allowance; /* threads with more bytes of events are prorated */
     GCancellable *cancellable;
     GMutex mutex; /* of the buckets */
 } Request;
@@ -116,16 +121,44 @@ static gboolean choose_contexts(Job *job)
     return any || job->takes_tracer;
 }
 
+static guint64 measure_events(const ThaThread *thread, ThaRange range)
+{
+    guint n_blocks;
+    const ThaBlock *blocks = tha_thread_get_event_blocks(thread, &n_blocks);
+    guint64 bytes = 0;
+
+    for (guint i = tha_thread_find_event_block(thread, range.from); i < n_blocks && blocks[i].time < range.to; i++)
+        bytes += blocks[i].size;
+    return bytes;
+}
+
+/* The threads with the fewest events are served first. */
+static guint64 find_allowance(const GPtrArray *threads, ThaRange range)
+{
+    guint64 by_size[64] = {0}, spent = 0; /* of the threads whose bytes take this many bits */
+    guint bits = 0;
+
+    for (guint i = 0; i < threads->len; i++) {
+        guint64 bytes = measure_events(threads->pdata[i], range);
+        by_size[g_bit_storage(bytes)] += bytes;
+    }
+    while (bits < 63 && (spent += by_size[bits + 1]) <= EVENT_BUDGET)
+        bits++;
+    return (G_GUINT64_CONSTANT(1) << bits) - 1;
+}
+
 static void add_thread(guint index, gpointer data)
 {
     Request *request = data;
+    const ThaSeries *series = request->series;
     const ThaThread *thread = request->threads->pdata[index];
     Job job = {request, thread, .blank = {.estimated = !thread->recorded, .counted = thread->contexts[0].counted}};
 
     if (!request->functions || choose_contexts(&job)) {
         job.attribution = request->functions ? tha_attribution_new(thread) : NULL;
-        tha_portions_foreach(thread, request->series->range, request->series->n_buckets, take_portion, &job,
-                             request->cancellable);
+        tha_portions_foreach(thread, series->range, series->n_buckets,
+                             series->n_buckets == 1 || measure_events(thread, series->range) <= request->allowance,
+                             take_portion, &job, request->cancellable);
     }
     g_clear_pointer(&job.attribution, tha_attribution_free);
     g_free(job.takes);
@@ -163,6 +196,7 @@ ThaSeries *tha_series_new(const ThaTrace *trace, const ThaQuery *query, gboolean
                        .functions = query->function || query->hide ? functions : NULL,
                        .hidden = hidden,
                        .inclusive = inclusive || !query->function,
+                       .allowance = find_allowance(threads, range),
                        .cancellable = cancellable};
     g_mutex_init(&request.mutex);
     gboolean done = tha_parallel_for(threads->len, add_thread, &request, cancellable, error);
