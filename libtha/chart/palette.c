@@ -41,18 +41,18 @@ static const ThaPalette palettes[] = {
 
 /* Light, then dark. */
 static const ThaColor state_colors[][2] = {
-    [THA_COST_CPU] = {0x1fa187, 0x2bb396},         [THA_COST_MUTEX_WAIT] = {0xd9541e, 0xee6a35},
-    [THA_COST_JOIN_WAIT] = {0xa99fd0, 0x6a5f9c},   [THA_COST_SEM_WAIT] = {0xe69f00, 0xe9a820},
-    [THA_COST_COND_WAIT] = {0xe3b0d0, 0x96608a},   [THA_COST_RDLOCK_WAIT] = {0xf0dc4f, 0xe8d95a},
-    [THA_COST_WRLOCK_WAIT] = {0x882255, 0xc93a6e}, [THA_COST_BARRIER_WAIT] = {0x6f4bb8, 0xa487f0},
-    [THA_COST_FUTEX_WAIT] = {0x8c5a2b, 0xb98a58},  [THA_COST_READ_WAIT] = {0x0b66b3, 0x2f7fdc},
-    [THA_COST_WRITE_WAIT] = {0x56b4e9, 0x7cc7f2},  [THA_COST_POLL_WAIT] = {0xc2dfe8, 0x38596a},
-    [THA_COST_SLEEP] = {0xd2d6de, 0x4b4f57},       [THA_COST_OTHER_WAIT] = {0x9aa1ad, 0x7d838e},
+    [THA_COST_CPU] = {0x13987c, 0x2cb497},         [THA_COST_MUTEX_WAIT] = {0xd9541e, 0xee6a35},
+    [THA_COST_JOIN_WAIT] = {0x978bbc, 0x5855ac},   [THA_COST_SEM_WAIT] = {0xe69f00, 0xe9a820},
+    [THA_COST_COND_WAIT] = {0xd0a8ca, 0x996382},   [THA_COST_RDLOCK_WAIT] = {0xf0dc4f, 0xe8d95a},
+    [THA_COST_WRLOCK_WAIT] = {0x882255, 0xb84fa1}, [THA_COST_BARRIER_WAIT] = {0x6051c8, 0xb196ff},
+    [THA_COST_FUTEX_WAIT] = {0x8c5a2b, 0xb98a59},  [THA_COST_READ_WAIT] = {0x1a65ad, 0x277ada},
+    [THA_COST_WRITE_WAIT] = {0x56b7ed, 0x82c9f4},  [THA_COST_POLL_WAIT] = {0xb9e2fc, 0x16506c},
+    [THA_COST_SLEEP] = {0xd5d6d9, 0x4c5057},       [THA_COST_OTHER_WAIT] = {0xb5b2a3, 0x817a6d},
 };
 
 static const ThaColor series_colors[THA_SERIES_COLORS][2] = {
-    {0x0072b2, 0x56b4e9}, {0xd55e00, 0xf07f3c}, {0x009e73, 0x2bc49b}, {0xb8559a, 0xe08cc0},
-    {0xc98a00, 0xf0d442}, {0x5b3fb0, 0xa99bf5}, {0x30343b, 0xe6e8ec}, {0x8c5a2b, 0xb98a58},
+    {0x0073b6, 0x54afe3}, {0xd35c00, 0xf07f3c}, {0x00a377, 0x38e1ac}, {0xb7538e, 0xdb81ad},
+    {0xe5a012, 0xf0d442}, {0x4f3cb0, 0x8a96ff}, {0x30343b, 0xe7e9ed}, {0x8c5a2b, 0xb18757},
 };
 
 /* Around the circle of hues. */

@@ -1,5 +1,5 @@
-/* The colours of both themes. They come from the Okabe-Ito and Tol sets, which people with any common kind of
- * colour blindness can tell apart. Waits that are usually trouble are strong, and those of an idle thread pale. */
+/* The colours of both themes. Those of states and of lines stay apart under simulated colour blindness, which
+ * tests/unit/test-palette.c checks. Waits that are usually trouble are strong, and those of an idle thread pale. */
 #pragma once
 
 #include "analysis/costs.h"

@@ -2,6 +2,7 @@
 unit_tests = [
   'charts',
   'names',
+  'palette',
   'profile',
   'trace',
   'trace-model',
