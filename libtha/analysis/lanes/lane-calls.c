@@ -303,6 +303,30 @@ static void read_event(Reader *reader, const ThaEvent *event, guint32 flags)
         stay_in(reader, event->context, (ThaRange){tha_event_get_start(event), event->time});
 }
 
+/* As read_event, for what nearly all events of a large trace are: a timed call, with nothing folded, hidden or lost
+ * around it. FALSE for any other. */
+static inline gboolean read_plain_call(Reader *reader, const ThaEvent *event)
+{
+    Frame *top = &reader->stack[reader->depth];
+
+    if (reader->ticks->len || !reader->thread->instrumented)
+        return FALSE;
+    if (event->tag == THA_EVENT_ENTER && top->level == event->depth && reader->depth + 1 < reader->capacity &&
+        reader->thread->contexts[event->context].parent == top->context && !is_hidden(reader, event->context)) {
+        top[1] = (Frame){event->time, event->context, event->depth + 1, top->inner, top->inner + 1};
+        reader->depth++;
+    } else if (event->tag == THA_EVENT_EXIT && top->level == event->depth + 1 && top->row == top[-1].inner &&
+               top->inner > top->row) {
+        tha_lane_rows_add_call(&reader->lane, top->row, top->context, (ThaRange){top->start, event->time});
+        reader->depth--;
+    } else {
+        return FALSE;
+    }
+    reader->reached = MAX(reader->reached, event->time);
+    reader->off = 0;
+    return TRUE;
+}
+
 /* ---- Calls that reach beyond the blocks that are read ---- */
 
 static void enter_earlier_calls(Reader *reader, const ThaCallIndex *index, guint block)
@@ -396,7 +420,8 @@ static void read_part(guint part, gpointer data)
 
         enter_earlier_calls(&reader, job->index, first);
         for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));)
-            read_event(&reader, event, 0);
+            if (!read_plain_call(&reader, event))
+                read_event(&reader, event, 0);
     }
     if (part + 1 < job->n_parts)
         flush_ticks(&reader, G_MAXUINT64);

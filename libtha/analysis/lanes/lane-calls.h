@@ -6,8 +6,7 @@
 
 #include "analysis/lanes/lane-rows.h"
 
-/* ThaLaneRows.rows, each with a length in proportion to range /
- * resolution. Only the blocks of events that the range touches are decoded. `hidden` has a flag for each function.
- * Once cancelled it returns what it has. */
+/* Gives ThaLaneRows.rows, each with a length in proportion to range / resolution. Only the blocks of events that
+ * the range touches are decoded. `hidden` has a flag for each function. Once cancelled it returns what it has. */
 GPtrArray *tha_lane_calls_read(const ThaThread *thread, const guint8 *hidden, ThaRange range, guint64 resolution,
                                GCancellable *cancellable);

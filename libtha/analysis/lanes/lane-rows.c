@@ -18,8 +18,7 @@ void tha_call_span_join(ThaCallSpan *span, const ThaCallSpan *next, const ThaThr
 gboolean tha_call_span_absorb(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread,
                               guint64 resolution)
 {
-    if (span->end - span->start >= resolution || next->end - next->start >= resolution ||
-        next->start - span->end >= resolution)
+    if (!tha_call_span_is_near(span, (ThaRange){next->start, next->end}, resolution))
         return FALSE;
     tha_call_span_join(span, next, thread);
     return TRUE;

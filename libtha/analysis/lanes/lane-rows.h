@@ -24,7 +24,15 @@ typedef struct {
 } ThaCallSpan;
 
 void tha_call_span_join(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread);
-/* Joins them if both, and the gap between them, are shorter than the resolution. */
+
+/* Whether the span, what follows it, and the gap between them are each shorter than the resolution. */
+static inline gboolean tha_call_span_is_near(const ThaCallSpan *span, ThaRange next, guint64 resolution)
+{
+    return span->end - span->start < resolution && next.to - next.from < resolution &&
+           next.from - span->end < resolution;
+}
+
+/* Joins them if they are that near. */
 gboolean tha_call_span_absorb(ThaCallSpan *span, const ThaCallSpan *next, const ThaThread *thread,
                               guint64 resolution);
 
@@ -42,6 +50,25 @@ static inline GPtrArray *tha_lane_rows_new_array(void)
 
 /* A call or, with THA_SPAN_FOLDED, a stretch. Those of one row come in order of time. */
 void tha_lane_rows_add(ThaLaneRows *lane, guint row, guint32 context, ThaRange times, guint32 flags);
+
+/* The same for a timed call. Nearly every call of a large trace only adds to a block of its own function. */
+static inline void tha_lane_rows_add_call(ThaLaneRows *lane, guint row, guint32 context, ThaRange times)
+{
+    const GArray *spans = row < lane->rows->len ? lane->rows->pdata[row] : NULL;
+    ThaCallSpan *last = spans && spans->len ? &g_array_index(spans, ThaCallSpan, spans->len - 1) : NULL;
+    guint64 length = times.to - times.from;
+
+    if (G_LIKELY(last && length <= last->longest && times.from <= lane->range.to &&
+                 (last->context == context || last->flags & THA_SPAN_MIXED) &&
+                 tha_call_span_is_near(last, times, lane->resolution))) {
+        last->end = times.to;
+        last->busy += length;
+        last->calls++;
+    } else {
+        tha_lane_rows_add(lane, row, context, times, 0);
+    }
+}
+
 /* Takes back a row's folded stretches from a time on, as far as its last timed call. */
 void tha_lane_rows_cut(ThaLaneRows *lane, guint row, guint64 from);
 /* Adds the rows of a later part of the same thread. */

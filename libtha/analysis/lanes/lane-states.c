@@ -81,7 +81,7 @@ static void add_mark(Reader *reader, const ThaEvent *event)
 {
     GArray *marks = reader->states->marks;
     ThaMark *last = marks->len ? &g_array_index(marks, ThaMark, marks->len - 1) : NULL;
-    ThaMark mark = {event->time, event->object, event->context, 1};
+    ThaMark mark = {event->time, event->object, 1};
 
     if (event->time < reader->range.from || event->time > reader->range.to)
         return;

@@ -23,7 +23,6 @@ typedef struct {
 typedef struct {
     guint64 time;
     guint32 label; /* an object */
-    guint32 context;
     guint32 count; /* marks that are too close to tell apart; the rest is the first one's */
 } ThaMark;
 
