@@ -19,7 +19,9 @@ _BUS_CONFIG = """<busconfig>
   <limit name="max_replies_per_connection">10000</limit>
 </busconfig>"""
 
+# With its usual mouse bindings Openbox grabs and replays every click, and under load loses the second of a double click.
 _OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc">
+  <mouse/>
   <applications><application type="normal" title="*Thread Analyzer"><maximized>yes</maximized></application></applications>
 </openbox_config>"""
 
