@@ -1,5 +1,6 @@
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "report/table/text.h"
 #include "window/shortcuts.h"
@@ -57,6 +58,17 @@ static void open_window(GtkApplication *application, ThaSession *session)
     gtk_window_present(GTK_WINDOW(tha_window_new(application, session)));
 }
 
+/* `tha` names itself here when it starts the viewer. It takes the same arguments, and gives the summary. */
+static void return_to_tha(char **argv)
+{
+    g_autofree char *tha = g_strdup(g_getenv("THA_FALLBACK"));
+    if (!tha)
+        return;
+    g_unsetenv("DISPLAY");
+    g_unsetenv("WAYLAND_DISPLAY");
+    execv(tha, argv);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_ALL, "");
@@ -76,6 +88,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
      * six times the CPU time for a frame. */
     g_setenv("GSK_RENDERER", "cairo", FALSE);
     if (!gtk_init_check()) {
+        return_to_tha(argv);
         fputs("tha-gui: cannot open a display; `tha summary` reads a trace without one\n", stderr);
         return EXIT_FAILURE;
     }

@@ -38,6 +38,7 @@ tha_gui = executable(
   'pages/timeline.c',
   'table/arrangement.c',
   'table/export.c',
+  'table/folds.c',
   'table/grid.c',
   'table/line.c',
   'table/listing.c',

@@ -37,8 +37,10 @@ void tha_chart_set_repaint_func(ThaChart *chart, void (*func)(gpointer data), gp
     tha_chart_invalidate(chart);
 }
 
-gboolean tha_chart_is_loading(const ThaChart *chart)
+gboolean tha_chart_is_loading(ThaChart *chart)
 {
+    /* It is the layout that asks for what is missing. */
+    tha_chart_layout(chart);
     return chart->n_jobs > 0;
 }
 
@@ -107,13 +109,16 @@ const ThaDrawList *tha_chart_layout(ThaChart *chart)
     return chart->list;
 }
 
+void tha_chart_set_theme(ThaChart *chart, ThaTheme theme)
+{
+    chart->laid_out &= chart->palette->theme == theme;
+    chart->palette = tha_palette_get(theme);
+}
+
 void tha_chart_paint(ThaChart *chart, cairo_t *cr, ThaTheme theme)
 {
-    if (chart->palette->theme != theme) {
-        chart->palette = tha_palette_get(theme);
-        chart->laid_out = FALSE;
-    }
-    tha_paint(tha_chart_layout(chart), cr);
+    tha_chart_set_theme(chart, theme);
+    tha_paint(tha_chart_layout(chart), cr, FALSE);
 }
 
 static const ThaRegion *region_at(ThaChart *chart, double x, double y)

@@ -79,7 +79,7 @@ void tha_chart_paint(ThaChart *chart, cairo_t *cr, ThaTheme theme);
  * the main context of the chart's thread: paint again. Without a `func`, painting waits for the detail. */
 void tha_chart_set_repaint_func(ThaChart *chart, void (*func)(gpointer data), gpointer data);
 /* Whether such a call is still to come. */
-gboolean tha_chart_is_loading(const ThaChart *chart);
+gboolean tha_chart_is_loading(ThaChart *chart);
 
 /* ---- Items ---- */
 

@@ -3,11 +3,14 @@
 #include <math.h>
 
 #include "chart/flame-tree.h"
+#include "chart/legend.h"
 #include "chart/parts.h"
+#include "chart/words.h"
 #include "report/table/columns.h"
 #include "report/table/text.h"
 
 #define ROW_HEIGHT 21
+#define SLACK 1e-4  /* of the view, for rounding */
 #define NARROWEST 3 /* pixels: narrower frames are drawn together */
 
 typedef struct {
@@ -275,10 +278,52 @@ static gboolean move_selection(ThaChart *chart, ThaMove move)
     return TRUE;
 }
 
-/* With other amounts, the same place holds other frames. */
-static void inherit(ThaChart *chart, const ThaChart *old G_GNUC_UNUSED)
+static gboolean is_same_frame(const ThaFlameFrame *a, const ThaFlameFrame *b)
 {
-    tha_chart_show_fractions(chart, 0, 1);
+    if (a->function && b->function)
+        return g_str_equal(tha_function_get_name(a->function, THA_NAME_UNIQUE),
+                           tha_function_get_name(b->function, THA_NAME_UNIQUE));
+    return !a->function && !b->function && a->thread->tid == b->thread->tid;
+}
+
+/* The child of `parent` that stands for the same as `wanted`, which is of another tree; or NULL. */
+static const ThaFlameFrame *find_child(const Flame *self, const ThaFlameFrame *parent, const ThaFlameFrame *wanted)
+{
+    for (guint32 i = parent->first_child; i < parent->first_child + parent->n_children; i++)
+        if (is_same_frame(get_frame(self, i), wanted))
+            return get_frame(self, i);
+    return NULL;
+}
+
+/* With other amounts the same place holds other frames, so the view follows the innermost one that filled it. */
+static void inherit(ThaChart *chart, const ThaChart *old_chart)
+{
+    const Flame *self = (Flame *)chart, *old = (const Flame *)old_chart;
+    const ThaFlameFrame *was = get_frame(old, 0), *is = get_frame(self, 0);
+    double all = is->width, width = was->width / old_chart->zoom, left = old_chart->origin[THA_AXIS_X] * was->width;
+
+    if (old_chart->zoom == 1 || width == 0 || all == 0) {
+        tha_chart_show_fractions(chart, 0, 1);
+        return;
+    }
+    for (;;) {
+        guint32 end = was->first_child + was->n_children;
+        guint32 index = tha_flame_tree_search(&old->tree, was->first_child, end, left + width / 2);
+        const ThaFlameFrame *child = index < end ? get_frame(old, index) : NULL;
+
+        if (!child || child->left > left + SLACK * width || child->left + child->width < left + (1 - SLACK) * width)
+            break;
+
+        const ThaFlameFrame *same = find_child(self, is, child);
+        if (!same) {
+            tha_chart_show_fractions(chart, is->left / all, (is->left + is->width) / all);
+            return;
+        }
+        was = child;
+        is = same;
+    }
+    left = is->left + (left - was->left) * is->width / was->width;
+    tha_chart_show_fractions(chart, left / all, (left + width * is->width / was->width) / all);
 }
 
 static void finalize(ThaChart *chart)

@@ -9,7 +9,8 @@
  * `by_thread` one for each. */
 ThaChart *tha_flame_new(const ThaProfile *profile, const ThaMetric *metric, gboolean by_thread, ThaNameStyle names);
 
-/* Two runs, matched by name: a frame is as wide as its two amounts together, red where the second run has more and
- * blue where it has less. The second run's amounts are multiplied by `scale`. Items belong to the second trace. */
+/* Two runs, matched by name: a frame is as wide as its two amounts together, orange where the second run has more
+ * and blue where it has less. The second run's amounts are multiplied by `scale`. Items belong to the second trace.
+ */
 ThaChart *tha_flame_new_differential(const ThaProfile *base, const ThaProfile *other, const ThaMetric *metric,
                                      double scale, ThaNameStyle names);

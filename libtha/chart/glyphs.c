@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "chart/glyph-tree.h"
+#include "chart/legend.h"
 #include "chart/parts.h"
+#include "chart/words.h"
 #include "report/table/text.h"
 
 /* At a zoom of 1. */
@@ -138,8 +140,7 @@ static void explain(ThaChart *chart, const ThaItem *item, GString *out)
         g_string_append(out, " of the program's CPU time");
     }
     if (item->kind != THA_ITEM_FUNCTION)
-        g_string_append_printf(out, "\nElapsed: %s",
-                               tha_format(THA_UNIT_TIME, (double)costs->value[THA_COST_WALL]).text);
+        g_string_append_printf(out, "\nElapsed: %s", tha_format_time(costs->value[THA_COST_WALL]).text);
     else if (costs->counted && item->function->kind == THA_FUNCTION_CODE)
         g_string_append_printf(out, "\nCalls: %s",
                                tha_format(THA_UNIT_COUNT, (double)costs->value[THA_COST_CALLS]).text);
@@ -208,8 +209,7 @@ static void draw_head(Glyphs *self, const ThaGlyph *glyph, ThaBox inside, const 
     tha_draw_expander(chart, (ThaPoint){inside.x + 4 * zoom, first.y + first.height / 2}, 8 * zoom,
                       glyph->children != NULL);
     tha_draw_text(chart->list, first, title, text_style(chart, palette->text, 13, TRUE));
-    second = draw_trailing(chart, second,
-                           tha_format(THA_UNIT_TIME, (double)glyph->costs->value[THA_COST_WALL]).text, small);
+    second = draw_trailing(chart, second, tha_format_time(glyph->costs->value[THA_COST_WALL]).text, small);
     small.color = palette->text;
     tha_draw_text(chart->list, second, cpu, small);
     draw_bar(chart, (ThaBox){inside.x, inside.y + 36 * zoom, inside.width, 7 * zoom}, glyph->costs, 1);

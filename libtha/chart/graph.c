@@ -3,7 +3,10 @@
 #include <math.h>
 
 #include "analysis/profile/series.h"
+#include "chart/axes.h"
+#include "chart/legend.h"
 #include "chart/parts.h"
+#include "chart/words.h"
 
 #define N_BUCKETS 4096
 #define STEP 5              /* pixels between the points of a line, at least */

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "analysis/calls/durations.h"
+#include "chart/axes.h"
 #include "chart/parts.h"
+#include "chart/words.h"
 
 #define MAX_BINS 60
 #define AXIS_WIDTH 56
@@ -38,20 +40,16 @@ static void measure(ThaChart *chart)
                              0);
 }
 
-static ThaFormatted format_time(guint64 time)
-{
-    return tha_format(THA_UNIT_TIME, (double)time);
-}
-
 static void draw_heading(Histogram *self)
 {
     const ThaDurations *durations = self->durations;
     g_autofree char *title =
         g_strdup_printf("%s timed call%s", tha_format(THA_UNIT_COUNT, (double)durations->count).text,
                         durations->count == 1 ? "" : "s");
-    g_autofree char *remark = g_strdup_printf(
-        "median %s · 99%% within %s · longest %s", format_time(tha_durations_get_quantile(durations, 0.5)).text,
-        format_time(tha_durations_get_quantile(durations, 0.99)).text, format_time(durations->longest).text);
+    g_autofree char *remark = g_strdup_printf("median %s · 99%% within %s · longest %s",
+                                              tha_format_time(tha_durations_get_quantile(durations, 0.5)).text,
+                                              tha_format_time(tha_durations_get_quantile(durations, 0.99)).text,
+                                              tha_format_time(durations->longest).text);
 
     tha_draw_heading(&self->chart, title, remark);
 }
@@ -123,8 +121,9 @@ static void explain(ThaChart *chart, const ThaItem *item, GString *out)
     Histogram *self = (Histogram *)chart;
     double count = (double)get_count(self, item->id);
 
-    g_string_append_printf(out, "%s up to %s\nCalls: %s (%s)", format_time(get_edge(self, item->id)).text,
-                           format_time(get_edge(self, item->id + 1)).text, tha_format(THA_UNIT_COUNT, count).text,
+    g_string_append_printf(out, "%s up to %s\nCalls: %s (%s)", tha_format_time(get_edge(self, item->id)).text,
+                           tha_format_time(get_edge(self, item->id + 1)).text,
+                           tha_format(THA_UNIT_COUNT, count).text,
                            tha_format(THA_UNIT_PERCENT, 100 * count / (double)self->durations->count).text);
 }
 

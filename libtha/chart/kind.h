@@ -58,6 +58,7 @@ gpointer tha_chart_new(const ThaChartKind *kind, gsize size, const ThaTrace *tra
 /* After any change that may move things. */
 void tha_chart_invalidate(ThaChart *chart);
 void tha_chart_measure(ThaChart *chart);
+void tha_chart_set_theme(ThaChart *chart, ThaTheme theme);
 /* The current frame. */
 const ThaDrawList *tha_chart_layout(ThaChart *chart);
 

@@ -45,6 +45,7 @@ void tha_lane_unload(ThaLane *lane)
 {
     g_clear_pointer(&lane->window, free_detail);
     g_clear_pointer(&lane->overview, free_detail);
+    g_clear_pointer(&lane->calls, g_free);
 }
 
 void tha_lanes_clear(ThaLanes *lanes)
@@ -247,6 +248,18 @@ const GPtrArray *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double 
     const ThaLaneDetail *detail = choose(lane, TRUE, range, resolution);
 
     return detail ? detail->calls : NULL;
+}
+
+guint64 tha_lane_count_calls(ThaLane *lane, guint32 context)
+{
+    const ThaThread *thread = lane->thread;
+
+    if (!lane->calls) {
+        lane->calls = g_new0(guint64, thread->n_contexts);
+        for (guint i = 0; i < thread->n_nodes; i++)
+            lane->calls[thread->nodes[i].callee] += thread->nodes[i].calls;
+    }
+    return lane->calls[context];
 }
 
 static void read_path(gpointer data, GCancellable *cancellable)

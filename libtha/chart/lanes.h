@@ -22,6 +22,7 @@ typedef struct {
     ThaLaneDetail *overview; /* these two may be NULL */
     ThaLaneDetail *window;
     gboolean loading;
+    guint64 *calls; /* by context, or NULL: see tha_lane_count_calls */
 } ThaLane;
 
 typedef struct {
@@ -52,3 +53,5 @@ void tha_lane_unload(ThaLane *lane);
 /* The best that there is for a range, or NULL. */
 const ThaLaneStates *tha_lane_get_states(const ThaLane *lane, ThaRange range, double resolution);
 const GPtrArray *tha_lane_get_calls(const ThaLane *lane, ThaRange range, double resolution);
+/* In the whole run, folded or not. */
+guint64 tha_lane_count_calls(ThaLane *lane, guint32 context);

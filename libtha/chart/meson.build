@@ -1,4 +1,5 @@
 core_sources += files(
+  'axes.c',
   'chart.c',
   'draw-list.c',
   'flame-tree.c',
@@ -9,6 +10,7 @@ core_sources += files(
   'histogram.c',
   'labels.c',
   'lanes.c',
+  'legend.c',
   'painter.c',
   'palette.c',
   'parts.c',
@@ -17,4 +19,5 @@ core_sources += files(
   'timeline-spans.c',
   'timeline.c',
   'viewport.c',
+  'words.c',
 )

@@ -205,13 +205,12 @@ static void paint_shape(Painter *painter, const ThaShape *shape)
     }
 }
 
-void tha_paint(const ThaDrawList *list, cairo_t *cr)
+void tha_paint(const ThaDrawList *list, cairo_t *cr, gboolean scalable)
 {
-    cairo_surface_type_t target = cairo_surface_get_type(cairo_get_target(cr));
     Painter painter = {.list = list, .cr = cr};
 
     cairo_save(cr);
-    if (target == CAIRO_SURFACE_TYPE_SVG || target == CAIRO_SURFACE_TYPE_PDF)
+    if (scalable)
         paint_tiles_as_paths(list, cr);
     else
         paint_tiles_as_image(list, cr);

@@ -3,4 +3,5 @@
 
 #include "chart/draw-list.h"
 
-void tha_paint(const ThaDrawList *list, cairo_t *cr);
+/* `scalable` is for SVG and PDF: slower, but with no pixels in it. */
+void tha_paint(const ThaDrawList *list, cairo_t *cr, gboolean scalable);

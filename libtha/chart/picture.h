@@ -11,8 +11,15 @@ gboolean tha_picture_is_named(const char *path);
 /* The same, failing with THA_ERROR_USAGE. */
 gboolean tha_picture_check_name(const char *path, GError **error);
 
-/* Writes the chart in the format that the name gives. A height of 0 is as tall as the content. The chart's view is
- * the same afterwards. */
-gboolean tha_picture_save(ThaChart *chart, const char *path, int width, int height, ThaTheme theme, GError **error);
-/* Whether a picture of that size lacks the bottom of the content. */
-gboolean tha_picture_is_cut(ThaChart *chart, int width, int height);
+/* Resizes the chart; a height of 0 is as tall as the content. FALSE if the bottom of the content is left out. */
+gboolean tha_picture_fit(ThaChart *chart, int width, int height);
+
+typedef struct ThaPicture ThaPicture;
+
+/* What the chart shows, in the format that the name gives. It costs a frame, and is independent of the chart. */
+ThaPicture *tha_picture_take(ThaChart *chart, const char *path, ThaTheme theme, GError **error);
+/* The slow part, which may run on a worker. */
+gboolean tha_picture_write(const ThaPicture *picture, GError **error);
+const char *tha_picture_get_path(const ThaPicture *picture);
+void tha_picture_free(ThaPicture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaPicture, tha_picture_free)

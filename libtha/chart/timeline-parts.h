@@ -30,7 +30,7 @@ static inline double tha_timeline_lane_y(const ThaTimeline *self, const ThaLane 
     return tha_chart_edge(&self->chart, THA_AXIS_Y) + lane->top;
 }
 
-void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane);
+void tha_timeline_draw_spans(ThaTimeline *self, ThaLane *lane);
 void tha_timeline_explain_span(ThaTimeline *self, const ThaItem *item, GString *out);
 ThaColor tha_timeline_paused_color(const ThaPalette *palette);
 void tha_timeline_draw_path(ThaTimeline *self);

@@ -9,22 +9,35 @@
 #define FEW_HANDOVERS 120
 #define SEGMENTS_A_PIXEL 8
 
-/* The first of a process's elements in an array that is by process and then time, that is later than `time`. */
-static guint search_segments(const GArray *segments, const ThaProcess *process, guint64 time)
+/* In an array that is by process and then time: the first of the process's elements that is later than `time`.
+ * Each element has a thread and a time at these offsets. */
+static guint search(const GArray *array, gsize thread_at, gsize time_at, const ThaProcess *process, guint64 time)
 {
-    guint low = 0, high = segments->len;
+    gsize size = g_array_get_element_size((GArray *)array);
+    guint low = 0, high = array->len;
 
     while (low < high) {
         guint middle = low + (high - low) / 2;
-        const ThaPathSegment *segment = &g_array_index(segments, ThaPathSegment, middle);
-        guint index = segment->thread->process->index;
+        char *element = array->data + middle * size;
+        guint index = G_STRUCT_MEMBER(const ThaThread *, element, thread_at)->process->index;
 
-        if (index > process->index || (index == process->index && segment->end > time))
+        if (index > process->index ||
+            (index == process->index && G_STRUCT_MEMBER(guint64, element, time_at) > time))
             high = middle;
         else
             low = middle + 1;
     }
     return low;
+}
+
+static guint search_segments(const GArray *segments, const ThaProcess *process, guint64 time)
+{
+    return search(segments, offsetof(ThaPathSegment, thread), offsetof(ThaPathSegment, end), process, time);
+}
+
+static guint search_handovers(const GArray *handovers, const ThaProcess *process, guint64 time)
+{
+    return search(handovers, offsetof(ThaHandover, to), offsetof(ThaHandover, to_time), process, time);
 }
 
 static double strip_top(const ThaTimeline *self, const ThaLane *lane)
@@ -85,28 +98,11 @@ static void draw_bars(ThaTimeline *self, const ThaProcess *process, ThaRange ran
     }
 }
 
-static guint search_handovers(const GArray *handovers, const ThaProcess *process, guint64 time)
-{
-    guint low = 0, high = handovers->len;
-
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        const ThaHandover *handover = &g_array_index(handovers, ThaHandover, middle);
-        guint index = handover->to->process->index;
-
-        if (index > process->index || (index == process->index && handover->to_time >= time))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 /* Only those with room around them: zooming in brings the rest. */
 static void draw_path_arrows(ThaTimeline *self, const ThaProcess *process, ThaRange range)
 {
     const GArray *handovers = self->lanes.path->handovers;
-    guint64 spacing = (guint64)(ARROW_SPACING * tha_chart_resolution(&self->chart)) + 1;
+    guint64 spacing = (guint64)(ARROW_SPACING * tha_chart_resolution(&self->chart));
 
     for (guint i = search_handovers(handovers, process, range.from); i < handovers->len;) {
         const ThaHandover *handover = &g_array_index(handovers, ThaHandover, i);

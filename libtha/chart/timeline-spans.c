@@ -4,6 +4,7 @@
 #include "analysis/time-search.h"
 #include "chart/parts.h"
 #include "chart/timeline-parts.h"
+#include "chart/words.h"
 #include "report/table/text.h"
 
 #define MARK_SPACING 10
@@ -13,14 +14,14 @@
 /* The lane and times being drawn. */
 typedef struct {
     ThaChart *chart;
-    const ThaLane *lane;
+    ThaLane *lane;
     ThaRange range;
     double resolution;
     guint64 narrowest; /* nanoseconds */
     double left;       /* where range.from is */
 } View;
 
-static View get_view(ThaTimeline *self, const ThaLane *lane)
+static View get_view(ThaTimeline *self, ThaLane *lane)
 {
     View view = {&self->chart, lane, tha_chart_visible_range(&self->chart),
                  .resolution = tha_chart_resolution(&self->chart)};
@@ -285,7 +286,7 @@ static void draw_row(const View *view, GArray *spans, guint row, ThaBox box)
     }
 }
 
-void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane)
+void tha_timeline_draw_spans(ThaTimeline *self, ThaLane *lane)
 {
     View view = get_view(self, lane);
     const ThaLaneStates *states = tha_lane_get_states(lane, view.range, view.resolution);
@@ -310,11 +311,6 @@ void tha_timeline_draw_spans(ThaTimeline *self, const ThaLane *lane)
 }
 
 /* ---- Words ---- */
-
-static ThaFormatted format_time(guint64 time)
-{
-    return tha_format(THA_UNIT_TIME, (double)time);
-}
 
 static void explain_state(const View *view, GArray *spans, const ThaItem *item, GString *out)
 {
@@ -346,7 +342,7 @@ static void explain_state(const View *view, GArray *spans, const ThaItem *item, 
         g_string_append(out, "\nin ");
         tha_explain_function(out, view->chart, tha_thread_get_function(item->thread, all.context));
     }
-    g_string_append_printf(out, "\n%s, from ", format_time(all.end - all.start).text);
+    g_string_append_printf(out, "\n%s, from ", tha_format_time(all.end - all.start).text);
     tha_explain_range(out, (ThaRange){all.start, all.end});
     if (all.times[longest] <= 0.99 * (double)(all.end - all.start))
         tha_explain_states(out, times, all.wait ? 0 : G_MAXUINT32);
@@ -368,22 +364,17 @@ static void explain_mark(const View *view, GArray *marks, const ThaItem *item, G
         g_string_append_printf(out, "\nThe first of %s marks here", tha_format(THA_UNIT_COUNT, (double)count).text);
 }
 
-static void explain_folded(const ThaThread *thread, const ThaCallSpan *span, GString *out)
+static void explain_folded(ThaLane *lane, const ThaCallSpan *span, GString *out)
 {
-    guint64 calls = 0;
-
-    if (!thread->contexts[span->context].counted) {
-        g_string_append_printf(out, "\nOn the stack for ~%s", format_time(span->busy).text);
+    if (!lane->thread->contexts[span->context].counted) {
+        g_string_append_printf(out, "\nOn the stack for ~%s", tha_format_time(span->busy).text);
         return;
     }
     g_string_append_printf(out, "\n~%s in folded calls, too short to time one by one",
-                           format_time(span->busy).text);
-    for (guint i = 0; i < thread->n_nodes; i++)
-        if (thread->nodes[i].callee == span->context)
-            calls += thread->nodes[i].calls;
+                           tha_format_time(span->busy).text);
     if (!(span->flags & THA_SPAN_MIXED))
         g_string_append_printf(out, "\n%s calls with this stack in the whole run",
-                               tha_format(THA_UNIT_COUNT, (double)calls).text);
+                               tha_format(THA_UNIT_COUNT, (double)tha_lane_count_calls(lane, span->context)).text);
 }
 
 static void explain_call(const View *view, GArray *spans, const ThaItem *item, GString *out)
@@ -404,14 +395,14 @@ static void explain_call(const View *view, GArray *spans, const ThaItem *item, G
     g_autofree char *label = span_label(view, &all);
     tha_text_append_safe(out, label);
     if (all.flags & THA_SPAN_FOLDED) {
-        explain_folded(item->thread, &all, out);
+        explain_folded(view->lane, &all, out);
     } else if (is_block(&all)) {
-        g_string_append_printf(out, "\n%s in all\nThe longest: ", format_time(all.busy).text);
+        g_string_append_printf(out, "\n%s in all\nThe longest: ", tha_format_time(all.busy).text);
         tha_explain_function(out, view->chart, tha_thread_get_function(item->thread, all.context));
-        g_string_append_printf(out, ", %s", format_time(all.longest).text);
+        g_string_append_printf(out, ", %s", tha_format_time(all.longest).text);
     } else {
         g_string_append_printf(out, "\n%s%s%s", all.flags & THA_SPAN_ESTIMATED ? "~" : "",
-                               format_time(all.busy).text,
+                               tha_format_time(all.busy).text,
                                all.flags & THA_SPAN_OPEN ? ", and had not returned" : "");
     }
     g_string_append(out, "\nFrom ");

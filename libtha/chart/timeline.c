@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "analysis/time-search.h"
+#include "chart/axes.h"
+#include "chart/legend.h"
 #include "chart/parts.h"
 #include "chart/picture.h"
 #include "chart/timeline-parts.h"
+#include "chart/words.h"
 
 #define NAME_INDENT 26
 #define MIN_NAMES_WIDTH 96
@@ -227,7 +230,7 @@ static void explain(ThaChart *chart, const ThaItem *item, GString *out)
     }
     tha_explain_thread(out, item->thread);
     g_string_append_printf(out, "\nThread id %u\n%s, from ", item->thread->tid,
-                           tha_format(THA_UNIT_TIME, (double)(item->thread->end - item->thread->start)).text);
+                           tha_format_time(item->thread->end - item->thread->start).text);
     tha_explain_range(out, (ThaRange){item->thread->start, item->thread->end});
 }
 

@@ -69,9 +69,12 @@ static gboolean parse_look(const ThaInvocation *invocation, Look *look, GError *
 
 static gboolean save(const ThaInvocation *invocation, ThaChart *chart, Look look, GError **error)
 {
-    if (!tha_picture_save(chart, invocation->output, look.width, look.height, look.theme, error))
+    gboolean whole = tha_picture_fit(chart, look.width, look.height);
+    g_autoptr(ThaPicture) picture = tha_picture_take(chart, invocation->output, look.theme, error);
+
+    if (!picture || !tha_picture_write(picture, error))
         return FALSE;
-    if (tha_picture_is_cut(chart, look.width, look.height))
+    if (!whole)
         tha_cli_say(
             "note: the picture ends before its last row; --thread and --hide leave out what you do not need");
     return TRUE;

@@ -78,6 +78,12 @@ class Node:
     def text(self) -> str:
         return self._call(_PREFIX + "Text", "GetText", GLib.Variant("(ii)", (0, -1)))
 
+    @property
+    def fraction(self) -> float:
+        """How far a scroll bar has gone through its content."""
+        values = self.children[0]._call(_PROPERTIES, "GetAll", GLib.Variant("(s)", (_PREFIX + "Value",)))
+        return values["CurrentValue"] / max(values["MaximumValue"], 1)
+
     def has(self, state: State) -> bool:
         return bool(self._call(_PREFIX + "Accessible", "GetState")[0] >> state & 1)
 

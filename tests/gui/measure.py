@@ -2,7 +2,8 @@
 """measure.py TRACE: starts the viewer, uses every page, and prints as JSON how it kept up.
 
 The main thread answers accessibility requests between other work, so the slowest answer is its longest block. A
-frame's cost is the main thread's CPU time for one step of scrolling or zooming, drawn in software.
+frame's cost is the main thread's CPU time for one step of scrolling or zooming, drawn in software. A
+page's wait runs from the click until it has its content, and includes this script's own questions to the viewer.
 """
 
 import json
@@ -60,18 +61,60 @@ def frame_cost(viewer, key):
     return sorted(costs)[STEPS // 2]
 
 
+def open_calls_and_path(viewer):
+    viewer.go("Timeline")
+    for name in ("Calls", "Critical path"):
+        check = viewer.find("checkbox", name)
+        if not check.has(State.CHECKED):
+            viewer.click(check)
+            viewer.wait(lambda: check.has(State.CHECKED))
+    viewer.go("Timeline")
+
+
+def open_graph(viewer):
+    viewer.keys("ctrl+g")
+    viewer.apply("Graph", "CPU")
+
+
+def open_function(viewer):
+    viewer.go("Functions")
+    viewer.pane("Functions")
+    viewer.click(viewer.lines("Functions")[1], count=2, at=(0.05, 0.5))
+    viewer.wait(lambda: viewer.lines("Callers")[0].children)
+
+
+# What is measured, the title of its pane, and the way there.
+VIEWS = [
+    *((page, page, lambda viewer, page=page: viewer.go(page)) for page in PAGES),
+    ("Timeline with calls", "Timeline", open_calls_and_path),
+    ("Gprof Table", "Gprof Table", lambda viewer: viewer.keys("ctrl+shift+p")),
+    ("Graph", "Graph", open_graph),
+    ("Function", "Callers", open_function),
+    ("Durations", "Spread of Durations", lambda viewer: viewer.press("Durations", role="tab")),
+]
+CHARTS = ("Timeline", "Flame Graph", "Graph")
+
+
 def measure(viewer, result):
     pulse = Pulse(viewer.window)
+    start = time.perf_counter()
     viewer.pane("Summary")
+    result["waits"] = {"Summary": time.perf_counter() - start}
     viewer.click(viewer.items()[1], RIGHT)
     result["frames"] = {"Hierarchy": frame_cost(viewer, "Down")}
     result["blocks"] = {"Hierarchy": pulse.stop()}
-    for page in PAGES:
+    for name, title, go in VIEWS:
         pulse = Pulse(viewer.window)
-        viewer.go(page)
-        viewer.pane(page)
-        result["frames"][page] = frame_cost(viewer, "plus" if page in ("Timeline", "Flame Graph") else "Next")
-        result["blocks"][page] = pulse.stop()
+        start = time.perf_counter()
+        go(viewer)
+        viewer.pane(title)
+        if title in CHARTS:
+            viewer.items(title)
+        result["waits"][name] = time.perf_counter() - start
+        result["frames"][name] = frame_cost(viewer, "plus" if title in CHARTS else "Next")
+        if title in CHARTS:
+            viewer.keys("0")
+        result["blocks"][name] = pulse.stop()
     status = Path(f"/proc/{viewer.process.pid}/status").read_text()
     result["memory"] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 

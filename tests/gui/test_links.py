@@ -49,6 +49,31 @@ def test_function_detail_leads_to_source_and_timeline(viewer):
     viewer.expect(lambda: selected_on_timeline(viewer), ["polish"])
 
 
+def test_the_source_opens_at_the_function(viewer):
+    viewer.go("Functions")
+    viewer.click(viewer.cell("Functions", "main"), count=2)
+    viewer.press("Source", role="tab")
+    # main starts at line 74 of 86.
+    viewer.wait(lambda: any(bar.fraction > 0.6 for bar in viewer.pane("Source").find_all("scroll bar")))
+
+
+def test_a_selected_wait_becomes_the_range(viewer):
+    viewer.keys("alt+2")
+    viewer.click(viewer.item("Mutex wait", "Timeline"))
+    viewer.keys("r")
+    viewer.expect(viewer.item_names, [PROGRAM, THREADS[0], PATIENT])
+
+
+def test_a_flame_graph_keeps_its_zoom_over_a_reload(viewer):
+    viewer.go("Flame Graph")
+    viewer.click(viewer.item("steady", "Flame Graph"))
+    viewer.expect(lambda: viewer.item_names("Flame Graph"), [PROGRAM, "steady", "crunch"])
+    viewer.keys("ctrl+r")
+    viewer.wait(lambda: viewer.footer().startswith("Reloaded"))
+    viewer.pane("Flame Graph")
+    assert viewer.item_names("Flame Graph") == [PROGRAM, "steady", "crunch"]
+
+
 def test_a_lock_leads_to_its_holder_and_its_wait(viewer):
     viewer.go("Locks")
     viewer.click(viewer.cell("Locks", "gate"), count=2)

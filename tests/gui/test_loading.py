@@ -112,3 +112,8 @@ def test_a_running_program_is_reloaded_and_followed(desktop, tmp_path):
 def test_wrong_calls_get_one_line(team):
     assert run(THA_GUI, "--frobnicate", status=2).stderr.count("\n") == 1
     assert "display" in run(THA_GUI, team, status=1, env={"GDK_BACKEND": "x11"}).stderr
+
+
+def test_with_a_dead_display_tha_gives_the_summary(team, tmp_path):
+    dead = {"GDK_BACKEND": "wayland", "WAYLAND_DISPLAY": tmp_path / "none"}
+    assert run(THA, team, env=dead).stdout == run(THA, "summary", team).stdout

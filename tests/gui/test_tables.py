@@ -2,10 +2,13 @@
 
 import csv
 
+from accessible import names
 from support import compile_program, csv_rows, record
 from team import as_tha_gives
 from viewer import RIGHT, open_viewer
 
+# A title's box leaves it out.
+TITLE_PADDING = 8
 PAGES = {
     "Threads": ["prof", "--level", "thread"],
     "Functions": ["prof", "--merge-threads"],
@@ -68,6 +71,57 @@ def test_the_call_tree_folds(viewer):
     viewer.keys("Right")
     viewer.expect(lambda: set(viewer.column("Call Tree", "Function")) - {"[tracer]"},
                   {"[thread]", "main", "busy", "steady", "modest", "slight", "patient"})  # fmt: skip
+
+
+def test_a_row_stays_collapsed_under_another_metric_but_not_from_a_search(viewer):
+    def functions():
+        return set(viewer.column("Call Tree", "Function"))
+
+    viewer.go("Call Tree")
+    viewer.click(viewer.cell("Call Tree", "busy", column="Function"))
+    viewer.keys("Left")
+    viewer.wait(lambda: "polish" not in functions())
+    viewer.pick("Metric", "Home")
+    viewer.wait(lambda: "Total" not in viewer.rows("Call Tree")[0])
+    assert "polish" not in functions() and "crunch" in functions()
+
+    viewer.keys("ctrl+f")
+    viewer.type("polish")
+    viewer.expect(functions, {"[thread]", "busy", "polish"})
+    viewer.keys("Escape")
+    viewer.wait(lambda: "crunch" in functions())
+    assert "polish" not in functions()
+
+
+def test_a_deep_tree_of_long_names_keeps_its_numbers_in_sight(desktop):
+    with open_viewer(desktop, record(compile_program("gui/deep.cc", flags=["-std=c++17"])).trace) as viewer:
+        viewer.go("Call Tree")
+        assert sum("::slight" in row["function"] for row in viewer.copied("Call Tree")) == 1
+        viewer.keys("End")
+        viewer.wait(lambda: any(name.endswith("::bottom") for name in viewer.column("Call Tree", "Function")))
+        left, _, width, _ = viewer.find("grid", "Call Tree").box
+        header, *lines = viewer.lines("Call Tree")
+        assert all(title.box[0] + title.box[2] <= left + width for title in header.children)
+        column = names(header.children).index("Function")
+        assert min(line.children[column].box[2] for line in lines) > 200
+
+        viewer.press("Expand all")
+        viewer.expect(lambda: sum("::slight" in row["function"] for row in viewer.copied("Call Tree")), 61)
+
+
+def test_a_column_is_resized_and_a_third_click_ends_sorting(viewer):
+    viewer.go("Functions")
+    unsorted = viewer.wait(lambda: viewer.column("Functions", "Function"))
+    viewer.click(viewer.find("column header", "Function"))
+    viewer.wait(lambda: viewer.column("Functions", "Function") != unsorted)
+    viewer.click(viewer.find("column header", "Function"), count=2)
+    viewer.expect(lambda: viewer.column("Functions", "Function"), unsorted)
+
+    title = viewer.find("column header", "Function")
+    width, (x, y) = title.box[2], viewer.point(title, (1, 0.5))
+    x += TITLE_PADDING
+    viewer.drag((x, y), (x - 60, y))
+    viewer.expect(lambda: title.box[2], width - 60)
 
 
 def test_hostile_names_stay_text(desktop):

@@ -7,6 +7,7 @@
 #include "chart/graph.h"
 #include "chart/histogram.h"
 #include "chart/timeline.h"
+#include "chart/words.h"
 
 #define MS G_GUINT64_CONSTANT(1000000)
 #define WIDTH 1000
@@ -256,6 +257,41 @@ static void test_flame_widths_are_shares(void)
     g_assert_cmpfloat(box_of(chart, "Beta").width, ==, all.width);
 }
 
+static void test_flame_follows_its_frame_to_another_metric(void)
+{
+    g_autoptr(ThaTrace) trace = build_three_threads();
+    g_autoptr(ThaProfile) profile = tha_profile_new(trace, &(ThaQuery){0}, NULL, NULL);
+    g_autoptr(ThaChart) cpu = sized(tha_flame_new(profile, tha_metric_find("cpu", NULL), FALSE, THA_NAME_SHORT));
+    g_autoptr(ThaChart) calls = tha_flame_new(profile, tha_metric_find("calls", NULL), FALSE, THA_NAME_SHORT);
+    g_autoptr(ThaChart) waits = tha_flame_new(profile, tha_metric_find("mutex_wait", NULL), FALSE, THA_NAME_SHORT);
+
+    act(cpu, "Beta", THA_ACTION_FOCUS);
+    tha_chart_inherit(calls, cpu);
+    assert_shown(calls, THA_ITEM_FUNCTION, "main, Beta");
+    g_assert_cmpfloat(box_of(calls, "Beta").width, ==, box_of(cpu, "Beta").width);
+    tha_chart_inherit(waits, cpu);
+    assert_shown(waits, THA_ITEM_FUNCTION, "main");
+}
+
+static void test_a_short_name_keeps_the_function_around_a_lambda(void)
+{
+    static const char *const cases[][3] = {
+        {"parse", "parse", "parse"},
+        {"a::Map<b::c>::find", "Map<b::c>::find", "find"},
+        {"a::Key::operator<", "Key::operator<", "operator<"},
+        {"a::Pool::run()::{lambda()#1}::operator()", "Pool::run()::{lambda()#1}::operator()",
+         "run()::{lambda()#1}::operator()"},
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *tails[2];
+
+        tha_find_tails(cases[i][0], tails);
+        g_assert_cmpstr(tails[0], ==, cases[i][1]);
+        g_assert_cmpstr(tails[1], ==, cases[i][2]);
+    }
+}
+
 static void test_differential_flame_matches_by_name(void)
 {
     g_autoptr(ThaTrace) base = build_many_calls(g_get_user_cache_dir(), 5000);
@@ -403,6 +439,8 @@ int main(int argc, char **argv)
     g_test_add_func("/glyphs/filters", test_glyph_filters_keep_what_reaches_them);
     g_test_add_func("/glyphs/reload", test_glyphs_keep_their_view_over_a_reload);
     g_test_add_func("/flame/shares", test_flame_widths_are_shares);
+    g_test_add_func("/flame/inherit", test_flame_follows_its_frame_to_another_metric);
+    g_test_add_func("/charts/names", test_a_short_name_keeps_the_function_around_a_lambda);
     g_test_add_func("/flame/differential", test_differential_flame_matches_by_name);
     g_test_add_func("/timeline/times", test_timeline_puts_things_at_their_times);
     g_test_add_func("/timeline/floods", test_timeline_spreads_waits_that_have_no_events);

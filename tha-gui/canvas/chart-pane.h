@@ -14,11 +14,12 @@ typedef struct {
     const char *help; /* for the footer */
     ThaComputeFunc compute;
     gboolean searches;
+    gboolean never_zooms;
     gboolean of_other_run; /* its items belong to the session's second run */
-} ThaChartKind;
+} ThaChartStyle;
 
-/* `kind` is static. */
-GtkWidget *tha_chart_pane_new(ThaSession *session, ThaScope scope, const ThaChartKind *kind);
+/* `style` is static. */
+GtkWidget *tha_chart_pane_new(ThaSession *session, ThaScope scope, const ThaChartStyle *style);
 ThaCanvas *tha_chart_pane_canvas(gpointer pane);
 /* NULL until the first is shown. */
 ThaChart *tha_chart_pane_chart(gpointer pane);

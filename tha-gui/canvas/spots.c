@@ -95,7 +95,8 @@ static gboolean follow_chart(gpointer data)
     for (guint i = 0, placed = 0; placed < self->spots->len; i++)
         if (rank_of(chart, &g_array_index(items, ThaItem, i), i) >= least)
             describe(&g_array_index(self->spots, Spot, placed++), chart, &g_array_index(items, ThaItem, i));
-    gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY, FALSE, -1);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY,
+                                tha_chart_is_loading(chart), -1);
     tha_scrollable_relayout(self->parent);
     return G_SOURCE_REMOVE;
 }

@@ -16,6 +16,7 @@ typedef struct {
     gboolean on_other_run;
     gboolean ignores_range;
     gboolean stale;
+    gboolean preparing;
     ThaJob job;
     guint spinner_timer;
 
@@ -73,17 +74,34 @@ static gpointer run_order(gpointer data, GCancellable *cancellable, GError **err
 }
 
 /* What is on screen meanwhile is out of date, so it fades. */
-static void show_busy(ThaPanePrivate *private, gboolean busy)
+static void show_spinner(ThaPanePrivate *private, gboolean spinning)
 {
     g_clear_handle_id(&private->spinner_timer, g_source_remove);
-    gtk_spinner_set_spinning(GTK_SPINNER(private->spinner), busy);
-    gtk_widget_set_opacity(private->stack, busy ? 0.5 : 1);
+    gtk_spinner_set_spinning(GTK_SPINNER(private->spinner), spinning);
+    gtk_widget_set_opacity(private->stack, spinning ? 0.5 : 1);
 }
 
 static gboolean start_spinner(gpointer self)
 {
-    show_busy(private_of(self), TRUE);
+    show_spinner(private_of(self), TRUE);
     return G_SOURCE_REMOVE;
+}
+
+static void update_busy(gpointer self)
+{
+    ThaPanePrivate *private = private_of(self);
+    gboolean busy = tha_job_is_running(&private->job) || private->preparing;
+    gtk_accessible_update_state(self, GTK_ACCESSIBLE_STATE_BUSY, busy, -1);
+    if (!busy || !gtk_widget_get_mapped(self))
+        show_spinner(private, FALSE);
+    else if (!private->spinner_timer)
+    private->spinner_timer = g_timeout_add(SPINNER_DELAY_MS, start_spinner, self);
+}
+
+void tha_pane_set_preparing(gpointer self, gboolean preparing)
+{
+    private_of(self)->preparing = preparing;
+    update_busy(self);
 }
 
 static void show_problem(ThaPanePrivate *private, const char *message)
@@ -101,14 +119,13 @@ static void finish_order(gpointer self, gpointer input, gpointer result, const G
 {
     ThaPanePrivate *private = private_of(self);
     const Order *order = input;
-    show_busy(private, FALSE);
-    gtk_accessible_update_state(self, GTK_ACCESSIBLE_STATE_BUSY, FALSE, -1);
-    if (!result) {
+    if (result) {
+        gtk_stack_set_visible_child_name(GTK_STACK(private->stack), "content");
+        THA_PANE_GET_CLASS(self)->show(self, &order->work, result);
+    } else {
         show_problem(private, error->message);
-        return;
     }
-    gtk_stack_set_visible_child_name(GTK_STACK(private->stack), "content");
-    THA_PANE_GET_CLASS(self)->show(self, &order->work, result);
+    update_busy(self);
 }
 
 void tha_pane_refresh(gpointer self)
@@ -118,16 +135,12 @@ void tha_pane_refresh(gpointer self)
     private->stale = !gtk_widget_get_mapped(self);
     if (private->stale || !private->compute)
         return;
-    if (!private->on_other_run && !tha_scope_move(&private->scope, tha_session_trace(private->session))) {
-        show_busy(private, FALSE);
-        show_problem(private, "This is no longer in the trace.");
-        return;
-    }
     ThaJobKind kind = {run_order, finish_order, order_free, THA_PANE_GET_CLASS(self)->free_result};
-    tha_job_start(&private->job, &kind, order_new(private), self);
-    gtk_accessible_update_state(self, GTK_ACCESSIBLE_STATE_BUSY, TRUE, -1);
-    if (!private->spinner_timer)
-    private->spinner_timer = g_timeout_add(SPINNER_DELAY_MS, start_spinner, self);
+    if (private->on_other_run || tha_scope_move(&private->scope, tha_session_trace(private->session)))
+        tha_job_start(&private->job, &kind, order_new(private), self);
+    else
+        show_problem(private, "This is no longer in the trace.");
+    update_busy(self);
 }
 
 void tha_pane_feed(gpointer self, const ThaWork *work, gpointer result)
@@ -279,8 +292,8 @@ static void tha_pane_unmap(GtkWidget *widget)
     ThaPanePrivate *private = private_of(widget);
     private->stale = tha_job_is_running(&private->job);
     tha_job_cancel(&private->job);
-    show_busy(private, FALSE);
     GTK_WIDGET_CLASS(tha_pane_parent_class)->unmap(widget);
+    update_busy(widget);
 }
 
 static void tha_pane_finalize(GObject *object)

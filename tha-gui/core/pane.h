@@ -35,6 +35,8 @@ void tha_pane_setup(gpointer self, ThaSession *session, ThaScope scope, const ch
                     gconstpointer recipe);
 /* For a pane with no `compute`, whose results come from the pane around it. Takes the result. */
 void tha_pane_feed(gpointer self, const ThaWork *work, gpointer result);
+/* Keeps the pane busy while it has more work to do on a result. */
+void tha_pane_set_preparing(gpointer self, gboolean preparing);
 void tha_pane_set_content(gpointer self, GtkWidget *content);
 
 /* Controls follow the title; tools are at the far end. */

@@ -128,6 +128,11 @@ GtkWidget *tha_label_new(const char *text, const char *style)
         g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL), style);
 }
 
+PangoEllipsizeMode tha_name_ellipsis(ThaNameStyle names)
+{
+    return names == THA_NAME_SHORT ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_MIDDLE;
+}
+
 GtkWidget *tha_paragraph_new(const char *text, const char *style)
 {
     return styled(g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
@@ -225,7 +230,7 @@ GtkWidget *tha_toggle_new(const char *label, const char *help)
 
 GtkWidget *tha_search_entry_new(const char *name)
 {
-    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search", "width-chars", 5,
+    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search", "width-chars", 1,
                                     "max-width-chars", 14, "valign", GTK_ALIGN_CENTER, NULL);
     tha_widget_set_name(entry, name);
     return entry;

@@ -3,6 +3,8 @@
 
 #include <adwaita.h>
 
+#include "trace/query.h"
+
 /* Calls `function(owner)` on the signal, for as long as the GObject `owner` lives. */
 #define tha_connect(instance, signal, function, owner)                                                             \
     g_signal_connect_object(instance, signal, G_CALLBACK(function), owner, G_CONNECT_SWAPPED)
@@ -33,6 +35,8 @@ GtkWidget *tha_box_new(GtkOrientation orientation, int spacing, const char *styl
 void tha_box_clear(GtkWidget *box);
 /* Start-aligned, on one line that is cut when there is no room. */
 GtkWidget *tha_label_new(const char *text, const char *style);
+/* Where a name that is too long is cut, so that the function itself stays. */
+PangoEllipsizeMode tha_name_ellipsis(ThaNameStyle names);
 GtkWidget *tha_paragraph_new(const char *text, const char *style);
 /* By pointer only: GTK 4.8 reads freed memory when a label takes the focus from a widget that was removed. */
 void tha_label_set_selectable(GtkWidget *label);

@@ -128,9 +128,9 @@ static GtkWidget *controls_new(Compare *self, ThaSession *session, GtkWidget *pa
 
 GtkWidget *tha_compare_page_new(ThaSession *session, ThaScope scope)
 {
-    static const ThaChartKind flame_kind = {
+    static const ThaChartStyle flame_style = {
         .title = "Differential Flame Graph",
-        .help = "Red frames grew in the new run, and blue ones shrank. Click a frame to zoom into it.",
+        .help = "Orange frames grew in the new run, and blue ones shrank. Click a frame to zoom into it.",
         .compute = compute_flame,
         .of_other_run = TRUE,
     };
@@ -143,7 +143,7 @@ GtkWidget *tha_compare_page_new(ThaSession *session, ThaScope scope)
                                         .compares = TRUE,
                                         .notes_first = TRUE};
     tha_table_pane_set_style(self->table, &style);
-    self->flame = tha_chart_pane_new(session, scope, &flame_kind);
+    self->flame = tha_chart_pane_new(session, scope, &flame_style);
     gtk_box_append(GTK_BOX(page), controls_new(self, session, page));
     gtk_box_append(GTK_BOX(page), tha_split_new(GTK_ORIENTATION_HORIZONTAL, self->table, self->flame, 0.58));
     choice_changed(page);

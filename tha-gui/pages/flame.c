@@ -15,14 +15,14 @@ static gpointer compute(const ThaWork *work, GError **error)
 
 GtkWidget *tha_flame_page_new(ThaSession *session, ThaScope scope)
 {
-    static const ThaChartKind kind = {
+    static const ThaChartStyle style = {
         .title = "Flame Graph",
         .help = "Click a frame to zoom into it. Double click opens its function.",
         .compute = compute,
         .searches = TRUE,
     };
     scope.function = NULL;
-    GtkWidget *page = tha_chart_pane_new(session, scope, &kind);
+    GtkWidget *page = tha_chart_pane_new(session, scope, &style);
     tha_add_metric_control(page, "cpu");
     tha_pane_query(page)->merge_threads = TRUE;
     if (!scope.thread)

@@ -106,14 +106,15 @@ static void link_to_timeline(G_GNUC_UNUSED const ThaTable *table, G_GNUC_UNUSED 
 
 static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
 {
-    static const ThaChartKind histogram_kind = {
+    static const ThaChartStyle histogram_style = {
         .title = "Spread of Durations",
         .help = "How many calls took how long.",
         .compute = compute_histogram,
+        .never_zooms = TRUE,
     };
     ThaSession *session = tha_pane_session(self);
     ThaScope scope = tha_pane_scope(self);
-    GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_kind));
+    GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_style));
     GtkWidget *slowest = table_new(self, THA_PART_SLOWEST, "Slowest Calls");
     static const ThaTableStyle slowest_style = {.link = link_to_timeline,
                                                 .help = "Double click a call to see it on the timeline."};

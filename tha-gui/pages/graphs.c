@@ -45,12 +45,12 @@ GtkWidget *tha_graphs_page_new(void)
 
 void tha_graphs_page_add(GtkWidget *page, ThaSession *session, ThaScope scope, const char *const *metrics)
 {
-    static const ThaChartKind kind = {
+    static const ThaChartStyle style = {
         .title = "Graph",
         .help = "Drag to select a range for every view. Ctrl+scroll zooms.",
         .compute = compute,
     };
-    GtkWidget *graph = tha_chart_pane_new(session, scope, &kind);
+    GtkWidget *graph = tha_chart_pane_new(session, scope, &style);
     tha_query_set_metrics(tha_pane_query(graph), metrics);
     tha_pane_set_compact(graph);
     gtk_widget_set_size_request(graph, -1, LOWEST_GRAPH);

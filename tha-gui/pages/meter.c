@@ -3,11 +3,9 @@
 #include "canvas/canvas.h"
 #include "chart/palette.h"
 #include "core/widgets.h"
-#include "report/table/text.h"
 
 #define BAR_WIDTH 40
 #define BAR_HEIGHT 12
-#define NAME_CHARS 20
 
 typedef struct {
     double share;
@@ -29,14 +27,12 @@ static void draw(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cr, int width, int
     fill(cr, tha_palette_state(palette, bar->state), MAX(1, round(width * bar->share)), height);
 }
 
-static GtkWidget *column_new(const char *text, int chars, double xalign)
+static GtkWidget *number_new(const char *text, int chars)
 {
-    GtkWidget *label = tha_label_new(text, NULL);
-    g_object_set(label, "width-chars", chars, "max-width-chars", chars, "xalign", xalign, NULL);
-    return label;
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "width-chars", chars, "xalign", 1.0, NULL);
 }
 
-GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost state)
+GtkWidget *tha_meter_new(GtkWidget *title, ThaValue time, double share, ThaCost state)
 {
     GtkWidget *bar = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height", BAR_HEIGHT,
                                   "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, NULL);
@@ -44,11 +40,7 @@ GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost 
                                    g_free);
     tha_connect(adw_style_manager_get_default(), "notify::dark", gtk_widget_queue_draw, bar);
 
-    g_autofree char *label = tha_text_safe(name);
     g_autofree char *amount = tha_value_format(time, THA_UNIT_TIME);
-    GtkWidget *meter = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 6, "meter", column_new(label, NAME_CHARS, 0), bar,
-                                   column_new(amount, 8, 1),
-                                   column_new(tha_format(THA_UNIT_PERCENT, 100 * share).text, 7, 1), NULL);
-    gtk_widget_set_tooltip_text(meter, label);
-    return meter;
+    return tha_box_new(GTK_ORIENTATION_HORIZONTAL, 6, "meter", title, bar, number_new(amount, 8),
+                       number_new(tha_format(THA_UNIT_PERCENT, 100 * share).text, 6), NULL);
 }

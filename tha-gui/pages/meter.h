@@ -1,4 +1,4 @@
-/* A line of the summary: a name, a bar in the colour that charts give the state, a time and its share. */
+/* A line of the summary: a title, a bar in the colour that charts give the state, a time and its share. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -6,5 +6,5 @@
 #include "analysis/costs.h"
 #include "report/table/units.h"
 
-/* `name` may hold any bytes. `share` is from 0 to 1. */
-GtkWidget *tha_meter_new(const char *name, ThaValue time, double share, ThaCost state);
+/* `share` is from 0 to 1. */
+GtkWidget *tha_meter_new(GtkWidget *title, ThaValue time, double share, ThaCost state);

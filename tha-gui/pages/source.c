@@ -7,6 +7,7 @@
 #include "report/table/text.h"
 
 #define LARGEST_SOURCE (32 << 20)
+#define CURSOR_HEIGHT 0.15 /* from the top of the view */
 
 #define THA_TYPE_SOURCE_PANE (tha_source_pane_get_type())
 G_DECLARE_FINAL_TYPE(ThaSourcePane, tha_source_pane, THA, SOURCE_PANE, ThaPane)
@@ -57,6 +58,15 @@ static gpointer compute(const ThaWork *work, GError **error)
     return g_memdup2(&source, sizeof source);
 }
 
+/* The view measures its lines in an idle handler that comes first. Any sooner, it would stop short of the cursor.
+ */
+static gboolean scroll_to_cursor(gpointer view)
+{
+    GtkTextMark *cursor = gtk_text_buffer_get_insert(gtk_text_view_get_buffer(view));
+    gtk_text_view_scroll_to_mark(view, cursor, 0, TRUE, 0, CURSOR_HEIGHT);
+    return G_SOURCE_REMOVE;
+}
+
 static void show(ThaPane *pane, G_GNUC_UNUSED const ThaWork *work, gpointer result)
 {
     ThaSourcePane *self = THA_SOURCE_PANE(pane);
@@ -72,8 +82,7 @@ static void show(ThaPane *pane, G_GNUC_UNUSED const ThaWork *work, gpointer resu
         GtkTextIter start;
         gtk_text_buffer_get_iter_at_line(buffer, &start, MAX(source->line - 1, 0));
         gtk_text_buffer_place_cursor(buffer, &start);
-        gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), gtk_text_buffer_get_insert(buffer), 0, TRUE, 0,
-                                     0.15);
+        g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, scroll_to_cursor, g_object_ref(self->view), g_object_unref);
     }
     source_free(source);
 }

@@ -87,25 +87,42 @@ static void function_activated(ThaSummaryPane *self, GtkListBoxRow *row)
     tha_session_follow_link(tha_pane_session(self), &(ThaLink){.kind = THA_LINK_FUNCTION, .scope = scope});
 }
 
-static void show_meters(ThaSummaryPane *self)
+/* As wide as the others in its group, so that the bars line up. */
+static GtkWidget *title_new(const char *raw, GtkSizeGroup *group)
 {
-    const ThaSummary *summary = self->summary;
-    for (guint i = 0; i < summary->states->len; i++) {
-        const ThaSummaryState *state = &g_array_index(summary->states, ThaSummaryState, i);
-        GtkWidget *meter =
-            tha_meter_new(state->metric->title, tha_value_integer((gint64)state->time), state->share, state->cost);
+    g_autofree char *text = tha_text_safe(raw);
+    GtkWidget *title = tha_label_new(text, NULL);
+    gtk_size_group_add_widget(group, title);
+    return title;
+}
+
+static void show_states(ThaSummaryPane *self)
+{
+    g_autoptr(GtkSizeGroup) titles = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+    for (guint i = 0; i < self->summary->states->len; i++) {
+        const ThaSummaryState *state = &g_array_index(self->summary->states, ThaSummaryState, i);
+        GtkWidget *meter = tha_meter_new(title_new(state->metric->title, titles),
+                                         tha_value_integer((gint64)state->time), state->share, state->cost);
         gtk_widget_set_tooltip_text(meter, state->metric->help);
         gtk_box_append(GTK_BOX(self->states), meter);
     }
+}
+
+static void show_functions(ThaSummaryPane *self, ThaNameStyle names)
+{
+    const ThaSummary *summary = self->summary;
+    g_autoptr(GtkSizeGroup) titles = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
     for (GtkWidget *row; (row = gtk_widget_get_first_child(self->functions));)
         gtk_list_box_remove(GTK_LIST_BOX(self->functions), row);
     for (guint i = 0; i < summary->functions->len; i++) {
         const ThaSummaryFunction *top = &g_array_index(summary->functions, ThaSummaryFunction, i);
         ThaSubject subject = tha_subject_of(summary->profile, top->own, NULL);
-        gtk_list_box_append(GTK_LIST_BOX(self->functions),
-                            tha_meter_new(top->function->name,
-                                          tha_metric_get(tha_metric_find("cpu", NULL), &subject), top->share,
-                                          THA_COST_CPU));
+        GtkWidget *title = title_new(tha_function_get_name(top->function, names), titles);
+        GtkWidget *meter =
+            tha_meter_new(title, tha_metric_get(tha_metric_find("cpu", NULL), &subject), top->share, THA_COST_CPU);
+        gtk_label_set_ellipsize(GTK_LABEL(title), tha_name_ellipsis(names));
+        gtk_widget_set_tooltip_text(meter, gtk_label_get_text(GTK_LABEL(title)));
+        gtk_list_box_append(GTK_LIST_BOX(self->functions), meter);
     }
 }
 
@@ -124,7 +141,8 @@ static void show(ThaPane *pane, const ThaWork *work, gpointer result)
     g_autofree char *headline = tha_text_safe(sentence);
     gtk_label_set_text(GTK_LABEL(self->headline), headline);
     show_findings(self);
-    show_meters(self);
+    show_states(self);
+    show_functions(self, work->request.query->names);
 }
 
 static void finalize(GObject *object)
@@ -152,13 +170,13 @@ static void tha_summary_pane_init(ThaSummaryPane *self)
     self->findings = tha_box_new(GTK_ORIENTATION_VERTICAL, 8, NULL, NULL);
     self->states = tha_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, NULL);
     self->functions = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+    gtk_widget_set_hexpand(self->functions, TRUE);
     tha_widget_set_name(self->functions, "Top functions");
     tha_connect(self->functions, "row-activated", function_activated, self);
 
     GtkWidget *meters =
         tha_box_new(GTK_ORIENTATION_HORIZONTAL, 32, "meters", section_new("Time by state", self->states),
                     section_new("Top functions by CPU", self->functions), NULL);
-    gtk_box_set_homogeneous(GTK_BOX(meters), TRUE);
     GtkWidget *sections =
         tha_box_new(GTK_ORIENTATION_VERTICAL, 16, "summary", section_new("Findings", self->findings), meters, NULL);
     tha_pane_set_content(self, tha_scrolled_new(sections, GTK_POLICY_NEVER));

@@ -30,7 +30,10 @@ GtkWidget *tha_threads_page_new(ThaSession *session, ThaScope scope)
 GtkWidget *tha_tree_page_new(ThaSession *session, ThaScope scope)
 {
     GtkWidget *page = tha_report_pane_new(session, without_function(scope), "Call Tree", "tree");
-    tha_add_metric_control(page, "wall");
+    static const ThaTableStyle style = {.weight_key = "total_pct"};
+    tha_table_pane_set_style(page, &style);
+    /* Samples say where a thread ran, and not where it waited. */
+    tha_add_metric_control(page, scope.trace->sampled && !scope.trace->instrumented ? "cpu" : "wall");
     if (!scope.thread)
         tha_add_merge_control(page);
     if (scope.function)
@@ -105,6 +108,11 @@ GtkWidget *tha_tprof_page_new(ThaSession *session, ThaScope scope)
         sections[section + 1] = tha_tick_section_get_name(section);
     GtkWidget *page = tha_report_pane_new(session, scope, "Tprof", "tprof");
     tha_add_option_control(page, "Section", "section", sections, sections + 1);
+    tha_table_pane_hide_column(page, "tid_hex");
+    if (scope.trace->n_processes == 1) {
+        tha_table_pane_hide_column(page, "process");
+        tha_table_pane_hide_column(page, "program");
+    }
     return page;
 }
 

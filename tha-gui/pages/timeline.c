@@ -80,7 +80,7 @@ static GtkWidget *add_check(GtkWidget *page, const char *label, const char *help
 
 GtkWidget *tha_timeline_page_new(ThaSession *session, ThaScope scope)
 {
-    static const ThaChartKind kind = {
+    static const ThaChartStyle style = {
         .title = "Timeline",
         .help =
             "Drag to select a range for every view. Ctrl+scroll zooms, Shift+drag pans, and right click opens a "
@@ -88,7 +88,7 @@ GtkWidget *tha_timeline_page_new(ThaSession *session, ThaScope scope)
         .compute = compute,
         .searches = TRUE,
     };
-    GtkWidget *page = tha_chart_pane_new(session, (ThaScope){.trace = scope.trace}, &kind);
+    GtkWidget *page = tha_chart_pane_new(session, (ThaScope){.trace = scope.trace}, &style);
     tha_pane_ignore_range(page);
     Timeline *self = g_new0(Timeline, 1);
     g_object_set_data_full(G_OBJECT(page), "timeline", self, state_free);

@@ -10,7 +10,8 @@ struct ThaArrangement {
     ThaTable *table;
     const ThaTableStyle *style;
     ThaViewSpec spec;
-    GByteArray *collapsed;
+    ThaFolds folds;
+    guint8 *collapsed;
     Choice *choices; /* for each column */
     ThaArrangedFunc done;
     GArray *rows;
@@ -19,12 +20,20 @@ struct ThaArrangement {
 
 void tha_table_prefs_init(ThaTablePrefs *prefs)
 {
-    *prefs = (ThaTablePrefs){.shown = g_hash_table_new(g_str_hash, g_str_equal)};
+    *prefs =
+        (ThaTablePrefs){.shown = g_hash_table_new(g_str_hash, g_str_equal), .search_folds.rule = THA_FOLD_NONE};
 }
 
 void tha_table_prefs_clear(ThaTablePrefs *prefs)
 {
     g_clear_pointer(&prefs->shown, g_hash_table_unref);
+    tha_folds_reset(&prefs->folds, THA_FOLD_NONE);
+    tha_folds_reset(&prefs->search_folds, THA_FOLD_NONE);
+}
+
+ThaFolds *tha_table_prefs_folds(ThaTablePrefs *prefs, const char *search)
+{
+    return *search ? &prefs->search_folds : &prefs->folds;
 }
 
 void tha_table_prefs_cycle_sort(ThaTablePrefs *prefs, const ThaColumn *column)
@@ -53,7 +62,8 @@ static void arrangement_free(gpointer data)
     ThaArrangement *self = data;
     tha_table_unref(self->table);
     g_free((char *)self->spec.search);
-    g_byte_array_unref(self->collapsed);
+    tha_folds_reset(&self->folds, THA_FOLD_NONE);
+    g_free(self->collapsed);
     g_free(self->choices);
     g_clear_pointer(&self->rows, g_array_unref);
     g_array_unref(self->columns);
@@ -69,6 +79,9 @@ static gpointer run(gpointer data, G_GNUC_UNUSED GCancellable *cancellable, G_GN
             (self->choices[i] == COLUMN_AS_USUAL && tha_table_column_is_shown(self->table, i)))
             g_array_append_val(self->columns, column);
     }
+    if (tha_table_is_tree(self->table))
+        self->spec.collapsed = self->collapsed =
+            tha_folds_apply(&self->folds, self->table, self->style->weight_key);
     self->rows = tha_view_rows(self->table, &self->spec);
     if (self->style->reorder)
         self->style->reorder(self->table, self->rows);
@@ -81,23 +94,19 @@ static void finish(gpointer owner, gpointer input, G_GNUC_UNUSED gpointer result
     self->done(owner, self);
 }
 
-void tha_arrange(ThaJob *job, ThaTable *table, const ThaTablePrefs *prefs, const char *search,
-                 const ThaListing *listing, ThaArrangedFunc done, gpointer owner)
+void tha_arrange(ThaJob *job, ThaTable *table, ThaTablePrefs *prefs, const char *search, const ThaTableStyle *style,
+                 ThaArrangedFunc done, gpointer owner)
 {
     static const ThaJobKind kind = {run, finish, arrangement_free, NULL};
-    guint flags = tha_table_is_tree(table) ? tha_table_row_count(table) : 0;
     ThaArrangement *self = g_new0(ThaArrangement, 1);
     self->table = tha_table_ref(table);
-    self->style = listing->style;
+    self->style = style;
     self->done = done;
-    const GByteArray *collapsed = listing->collapsed;
-    self->collapsed = g_byte_array_new_take(
-        collapsed->len == flags ? g_memdup2(collapsed->data, flags) : g_malloc0(flags), flags);
+    self->folds = tha_folds_copy(tha_table_prefs_folds(prefs, search));
     self->spec = (ThaViewSpec){
         .sort_column = prefs->sort_key ? tha_table_find_column(table, prefs->sort_key, NULL) : THA_VIEW_UNSORTED,
         .descending = prefs->descending,
         .search = *search ? g_strdup(search) : NULL,
-        .collapsed = self->collapsed->data,
     };
     self->columns = g_array_new(FALSE, FALSE, sizeof(ThaListedColumn));
     self->choices = g_new(Choice, tha_table_column_count(table));
@@ -106,13 +115,13 @@ void tha_arrange(ThaJob *job, ThaTable *table, const ThaTablePrefs *prefs, const
     tha_job_start(job, &kind, self, owner);
 }
 
-void tha_arrangement_apply(const ThaArrangement *self, ThaListing *listing)
+void tha_arrangement_apply(ThaArrangement *self, ThaListing *listing)
 {
     tha_listing_forget_table(listing);
     listing->table = tha_table_ref(self->table);
     listing->rows = g_array_ref(self->rows);
     listing->columns = g_array_ref(self->columns);
-    listing->collapsed = g_byte_array_ref(self->collapsed);
+    listing->collapsed = g_steal_pointer(&self->collapsed);
     listing->sort_column = self->spec.sort_column;
     listing->descending = self->spec.descending;
 }

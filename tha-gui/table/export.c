@@ -18,19 +18,20 @@ static void export_free(gpointer data)
     g_free(export);
 }
 
-static gpointer write_out(gpointer data, GCancellable *cancellable, GError **error)
+/* Never cancelled: that would drop the file when the user goes on to copy, or closes the page. */
+static gpointer write_out(gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
 {
     const Export *export = data;
     g_autoptr(GFile) file = export->path ? g_file_new_for_path(export->path) : NULL;
     g_autoptr(GOutputStream) stream =
-        file ? (GOutputStream *)g_file_replace(file, NULL, FALSE, G_FILE_CREATE_NONE, cancellable, error)
+        file ? (GOutputStream *)g_file_replace(file, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error)
              : g_memory_output_stream_new_resizable();
     if (!stream)
         return NULL;
     g_autoptr(ThaWriter) writer = tha_writer_new(stream);
     ThaSelection selection = {export->rows, export->columns};
     if (!tha_write_table(writer, export->table, &selection, export->format, error) ||
-        !tha_writer_finish(writer, error) || !g_output_stream_close(stream, cancellable, error))
+        !tha_writer_finish(writer, error) || !g_output_stream_close(stream, NULL, error))
         return NULL;
     return g_steal_pointer(&stream);
 }

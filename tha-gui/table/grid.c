@@ -105,6 +105,8 @@ static void allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSED int
     int line_width = MAX(width, self->total_width);
     guint first = (guint)(top / step);
     provide_lines(self, MIN((guint)(page / step) + 2, count));
+    if (tha_listing_fit_depths(&self->listing, first, self->lines->len))
+        forget_lines(self);
     for (guint position = first; position < first + self->lines->len; position++)
         place_line(self, position, left, (position + 1) * step - top, line_width);
     tha_widget_place(self->header, left, 0, line_width, self->line_height);
@@ -267,7 +269,7 @@ static gboolean move_cursor(ThaGrid *self, gint64 lines)
 static gboolean move_sideways(ThaGrid *self, gboolean right)
 {
     GtkAdjustment *across = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self));
-    if (cursor_expands(self) && self->listing.collapsed->data[tha_grid_cursor_row(self)] == right)
+    if (cursor_expands(self) && self->listing.collapsed[tha_grid_cursor_row(self)] == right)
         g_signal_emit(self, signals[TOGGLE], 0);
     else
         gtk_adjustment_set_value(across, gtk_adjustment_get_value(across) + (right ? 3 : -3) * self->line_height);

@@ -60,9 +60,8 @@ void tha_table_header_update(GtkWidget *header)
 
 static GtkWidget *cell_new(void)
 {
-    return g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", 0, "text-overflow",
-                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "wrap-mode", PANGO_WRAP_CHAR, "can-target",
-                        FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_GRID_CELL, NULL);
+    return g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", 0, "wrap-mode", PANGO_WRAP_CHAR, "can-target", FALSE,
+                        "accessible-role", GTK_ACCESSIBLE_ROLE_GRID_CELL, NULL);
 }
 
 static void show_cell(ThaTableLine *self, GtkWidget *cell, guint column)
@@ -71,6 +70,11 @@ static void show_cell(ThaTableLine *self, GtkWidget *cell, guint column)
     ThaUnit unit = tha_table_column(table, column)->unit;
     g_autofree char *text = tha_listing_text(self->listing, self->row, column);
     gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
+    gtk_inscription_set_text_overflow(GTK_INSCRIPTION(cell),
+                                      unit == THA_UNIT_TEXT &&
+                                              tha_name_ellipsis(self->listing->names) == PANGO_ELLIPSIZE_START
+                                          ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START
+                                          : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
     gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), unit == THA_UNIT_TEXT ? 0 : 1);
     tha_widget_set_name(cell, text);
     tha_widget_set_style(cell, "zero",
@@ -100,7 +104,7 @@ void tha_table_line_show(GtkWidget *line, guint position)
         gtk_accessible_reset_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_EXPANDED);
         return;
     }
-    gboolean open = !listing->collapsed->data[row];
+    gboolean open = !listing->collapsed[row];
     gtk_image_set_from_icon_name(GTK_IMAGE(self->expander), open ? "pan-down-symbolic" : "pan-end-symbolic");
     gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_EXPANDED, open, -1);
 }

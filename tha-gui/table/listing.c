@@ -5,12 +5,16 @@
 /* Widths come from the first rows and from as many spread over the rest, so they cost the same in any table. */
 #define SAMPLE_ROWS 48
 #define INDENT 14
-#define DEEPEST_INDENT 48
+#define WIDEST_INDENT (20 * INDENT)
 #define SORT_ARROW_WIDTH 14
 #define NARROWEST_BAR 76
-#define NARROWEST_NAME 170
 #define WIDEST_TEXT 560
+/* Text is cut down to the first so that every column is in sight, and to the second for those that matter. */
+#define NARROW_TEXT 140
+#define NARROWEST_TEXT 100
+#define NARROWING_STEP 4
 #define MOST_SPARE_PER_COLUMN 40
+#define MOST_SPARE_FOR_NAME 170
 
 void tha_listing_init(ThaListing *listing)
 {
@@ -18,7 +22,6 @@ void tha_listing_init(ThaListing *listing)
     *listing = (ThaListing){
         .style = &plain,
         .columns = g_array_new(FALSE, FALSE, sizeof(ThaListedColumn)),
-        .collapsed = g_byte_array_new(),
         .sort_column = THA_VIEW_UNSORTED,
         .widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
@@ -29,7 +32,7 @@ void tha_listing_forget_table(ThaListing *listing)
     g_clear_pointer(&listing->table, tha_table_unref);
     g_clear_pointer(&listing->rows, g_array_unref);
     g_clear_pointer(&listing->columns, g_array_unref);
-    g_clear_pointer(&listing->collapsed, g_byte_array_unref);
+    g_clear_pointer(&listing->collapsed, g_free);
 }
 
 void tha_listing_clear(ThaListing *listing)
@@ -50,12 +53,42 @@ char *tha_listing_text(const ThaListing *listing, guint row, guint column)
     return g_string_free(text, FALSE);
 }
 
+static guint depth_at(const ThaListing *listing, guint position)
+{
+    return tha_table_row(listing->table, tha_listing_row(listing, position)).depth;
+}
+
+static int expander_width(const ThaListing *listing)
+{
+    return tha_table_is_tree(listing->table) ? THA_EXPANDER_WIDTH : 0;
+}
+
+static gboolean has_flag(const ThaListing *listing, guint column, ThaColumnFlags flag)
+{
+    return (tha_table_column(listing->table, column)->flags & flag) != 0;
+}
+
 int tha_listing_indent(const ThaListing *listing, guint row, guint column)
 {
-    if (!(tha_table_column(listing->table, column)->flags & THA_COLUMN_NAME))
+    if (!has_flag(listing, column, THA_COLUMN_NAME))
         return 0;
-    guint depth = tha_table_row(listing->table, row).depth;
-    return INDENT * MIN(depth, DEEPEST_INDENT) + (tha_table_is_tree(listing->table) ? THA_EXPANDER_WIDTH : 0);
+    gint64 levels = (gint64)tha_table_row(listing->table, row).depth - listing->first_depth;
+    return (int)CLAMP(levels * listing->indent_step, 0, listing->indent_room) + expander_width(listing);
+}
+
+gboolean tha_listing_fit_depths(ThaListing *listing, guint first, guint count)
+{
+    guint least = G_MAXUINT, most = 0, fitting = listing->indent_room / INDENT;
+    for (guint position = first; position < MIN(first + count, tha_listing_row_count(listing)); position++) {
+        least = MIN(least, depth_at(listing, position));
+        most = MAX(most, depth_at(listing, position));
+    }
+    guint first_depth = most > fitting ? MIN(least, most - fitting) : 0;
+    int step = CLAMP(listing->indent_room / (int)MAX(most - first_depth, 1), 1, INDENT);
+    gboolean changed = first_depth != listing->first_depth || step != listing->indent_step;
+    listing->first_depth = first_depth;
+    listing->indent_step = step;
+    return changed;
 }
 
 const ThaListedColumn *tha_listing_column_at(const ThaListing *listing, double x)
@@ -76,28 +109,33 @@ static int text_width(PangoLayout *layout, const char *text)
     return width;
 }
 
+static guint next_sample(const ThaListing *listing, guint position)
+{
+    return position + (position < SAMPLE_ROWS ? 1 : MAX(1, tha_listing_row_count(listing) / SAMPLE_ROWS));
+}
+
+static int widest_indent(const ThaListing *listing)
+{
+    guint depth = 0;
+    for (guint position = 0; position < tha_listing_row_count(listing); position = next_sample(listing, position))
+        depth = MAX(depth, depth_at(listing, position));
+    return INDENT * (int)MIN(depth, WIDEST_INDENT / INDENT);
+}
+
 static int widest_cell(const ThaListing *listing, PangoLayout *layout, guint column)
 {
-    guint count = tha_listing_row_count(listing);
-    guint stride = MAX(1, count / SAMPLE_ROWS);
-    int character = text_width(layout, "0");
-    g_autofree char *longest = NULL;
-    glong longest_guess = -1;
-    int longest_indent = 0;
-    for (guint position = 0; position < count; position += position < SAMPLE_ROWS ? 1 : stride) {
-        guint row = tha_listing_row(listing, position);
-        g_autofree char *text = tha_listing_text(listing, row, column);
-        int indent = tha_listing_indent(listing, row, column);
-        glong guess = indent + character * g_utf8_strlen(text, -1);
-        if (guess > longest_guess) {
-            longest_guess = guess;
-            longest_indent = indent;
+    g_autofree char *longest = g_strdup("");
+    for (guint position = 0; position < tha_listing_row_count(listing); position = next_sample(listing, position)) {
+        g_autofree char *text = tha_listing_text(listing, tha_listing_row(listing, position), column);
+        if (g_utf8_strlen(text, -1) > g_utf8_strlen(longest, -1)) {
             g_free(longest);
             longest = g_steal_pointer(&text);
         }
     }
     /* The text with the most characters need not be the widest. */
-    return longest ? longest_indent + MIN(text_width(layout, longest) * 11 / 10 + character, WIDEST_TEXT) : 0;
+    int width = MIN(text_width(layout, longest) * 11 / 10 + text_width(layout, "0"), WIDEST_TEXT);
+    return has_flag(listing, column, THA_COLUMN_NAME) ? width + widest_indent(listing) + expander_width(listing)
+                                                      : width;
 }
 
 static int natural_width(const ThaListing *listing, PangoLayout *layout, guint index)
@@ -114,22 +152,42 @@ static int dragged_width(const ThaListing *listing, const ThaListedColumn *colum
         g_hash_table_lookup(listing->widths, tha_table_column(listing->table, column->index)->key));
 }
 
-/* Long names give way so that the numbers stay in sight. Returns the room that is left. */
-static int narrow_texts(ThaListing *listing, int spare)
+/* `limit` is for ordinary text. The row's name gets more, and text that only adds detail gets less. */
+static int limit_width(const ThaListing *listing, const ThaListedColumn *column, int limit)
 {
-    int excess = 0;
-    for (guint i = 0; i < listing->columns->len; i++)
-        excess += MAX(0, tha_listing_column(listing, i)->width - NARROWEST_NAME);
-    double cut = MIN(1, (double)-spare / MAX(excess, 1));
+    if (tha_table_column(listing->table, column->index)->unit != THA_UNIT_TEXT)
+        return column->width;
+    if (has_flag(listing, column->index, THA_COLUMN_NAME))
+        limit = tha_table_is_tree(listing->table) ? 3 * limit : 3 * limit / 2;
+    else if (has_flag(listing, column->index, THA_COLUMN_MINOR))
+        limit = MAX(2 * limit / 3, NARROWEST_TEXT);
+    return MIN(column->width, limit);
+}
+
+/* Where the last column ends that has none of the flags. */
+static int measure_columns(const ThaListing *listing, int limit, ThaColumnFlags unless)
+{
+    int x = 0, end = 0;
+    for (guint i = 0; i < listing->columns->len; i++) {
+        x += limit_width(listing, tha_listing_column(listing, i), limit);
+        end = has_flag(listing, tha_listing_column(listing, i)->index, unless) ? end : x;
+    }
+    return end;
+}
+
+/* Long texts give way, the longest first, so that the numbers stay in sight. Returns the room that is left. */
+static int narrow_texts(ThaListing *listing, int width)
+{
+    int limit = WIDEST_TEXT + WIDEST_INDENT;
+    while (limit > NARROWEST_TEXT &&
+           measure_columns(listing, limit, limit > NARROW_TEXT ? 0 : THA_COLUMN_MINOR) > width)
+        limit -= NARROWING_STEP;
     for (guint i = 0; i < listing->columns->len; i++) {
         ThaListedColumn *column = tha_listing_column(listing, i);
-        if (tha_table_column(listing->table, column->index)->unit != THA_UNIT_TEXT)
-            continue;
-        int less = (int)ceil(cut * MAX(0, column->width - NARROWEST_NAME));
-        column->width -= less;
-        spare += less;
+        column->width = limit_width(listing, column, limit);
+        width -= column->width;
     }
-    return spare;
+    return width;
 }
 
 static void share_spare_room(ThaListing *listing, int spare)
@@ -140,24 +198,20 @@ static void share_spare_room(ThaListing *listing, int spare)
         ThaListedColumn *column = tha_listing_column(listing, i);
         column->width += each;
         spare -= each;
-        if (tha_table_column(listing->table, column->index)->flags & THA_COLUMN_NAME)
+        if (has_flag(listing, column->index, THA_COLUMN_NAME))
             name = column;
     }
     if (name)
-        name->width += MIN(spare, NARROWEST_NAME);
+        name->width += MIN(spare, MOST_SPARE_FOR_NAME);
 }
 
 int tha_listing_fit(ThaListing *listing, GtkWidget *widget, int width)
 {
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, NULL);
-    int spare = width;
-    for (guint i = 0; i < listing->columns->len; i++) {
-        ThaListedColumn *column = tha_listing_column(listing, i);
-        column->width = natural_width(listing, layout, column->index);
-        spare -= column->width;
-    }
-    if (spare < 0 && !(listing->table && tha_table_is_tree(listing->table)))
-        spare = narrow_texts(listing, spare);
+    for (guint i = 0; i < listing->columns->len; i++)
+        tha_listing_column(listing, i)->width =
+            natural_width(listing, layout, tha_listing_column(listing, i)->index);
+    int spare = narrow_texts(listing, width);
     if (spare > 0 && listing->columns->len > 0)
         share_spare_room(listing, spare);
 
@@ -168,6 +222,10 @@ int tha_listing_fit(ThaListing *listing, GtkWidget *widget, int width)
         if (dragged_width(listing, column))
             column->width = dragged_width(listing, column);
         x += column->width;
+        if (has_flag(listing, column->index, THA_COLUMN_NAME))
+            listing->indent_room =
+                MAX(2 * column->width / 5,
+                    column->width - natural_width(listing, layout, column->index) + widest_indent(listing));
     }
     return x;
 }

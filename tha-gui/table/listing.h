@@ -25,6 +25,8 @@ typedef struct {
     void (*reorder)(const ThaTable *table, GArray *rows);
     /* Whether to rule a line between two listed rows. If the table is a tree, its roots are then bold. */
     gboolean (*separates)(const ThaTable *table, guint above, guint below);
+    /* A column of percentages. A large tree starts with the rows collapsed that have little of it. */
+    const char *weight_key;
     /* Its rows are changes from one run to another. An increase gets a colour of its own. */
     gboolean compares;
     gboolean notes_first;
@@ -32,14 +34,20 @@ typedef struct {
 
 typedef struct {
     const ThaTableStyle *style;
-    ThaTable *table; /* NULL until there is one */
-    GArray *rows;    /* guint */
-    GArray *columns; /* ThaListedColumn */
-    GByteArray *collapsed;
+    ThaTable *table;   /* NULL until there is one */
+    GArray *rows;      /* guint */
+    GArray *columns;   /* ThaListedColumn */
+    guint8 *collapsed; /* for each row of a tree */
+    ThaNameStyle names;
     int sort_column;
     gboolean descending;
     gboolean percentages; /* in place of bars */
     GHashTable *widths;   /* column key to the width that the user dragged it to */
+
+    /* See tha_listing_fit_depths. */
+    int indent_room;
+    int indent_step;
+    guint first_depth;
 } ThaListing;
 
 void tha_listing_init(ThaListing *listing);
@@ -71,3 +79,6 @@ const ThaListedColumn *tha_listing_column_at(const ThaListing *listing, double x
 
 /* Sizes the columns by their text in the widget's font, to fill `width` if they can. Returns their total. */
 int tha_listing_fit(ThaListing *listing, GtkWidget *widget, int width);
+/* A tree can be deeper than its column is wide, so the indents are fitted to the rows in sight, from position
+ * `first`. TRUE if they changed. */
+gboolean tha_listing_fit_depths(ThaListing *listing, guint first, guint count);

@@ -88,13 +88,16 @@ static void arranged(gpointer owner, ThaArrangement *arrangement)
     tha_grid_set_cursor_row(self->grid, cursor);
     tha_grid_update(self->grid);
     show_placeholder(self);
+    tha_pane_set_preparing(self, FALSE);
 }
 
 static void arrange(ThaTablePane *self)
 {
     ThaTable *table = self->next_table ? self->next_table : self->listing->table;
-    if (table)
-        tha_arrange(&self->arranging, table, &self->prefs, search_text(self), self->listing, arranged, self);
+    if (!table)
+        return;
+    tha_arrange(&self->arranging, table, &self->prefs, search_text(self), self->listing->style, arranged, self);
+    tha_pane_set_preparing(self, TRUE);
 }
 
 static void show(ThaPane *pane, const ThaWork *work, gpointer table)
@@ -102,19 +105,23 @@ static void show(ThaPane *pane, const ThaWork *work, gpointer table)
     ThaTablePane *self = THA_TABLE_PANE(pane);
     g_clear_pointer(&self->next_table, tha_table_unref);
     self->next_table = table;
+    self->listing->names = work->request.query->names;
     tha_scope_set(&self->next, work->scope);
     arrange(self);
 }
 
 static void search_changed(ThaTablePane *self)
 {
+    tha_folds_reset(&self->prefs.search_folds, THA_FOLD_NONE);
     tha_grid_scroll_to_top(self->grid);
     arrange(self);
 }
 
 static void toggle_row(ThaTablePane *self)
 {
-    self->listing->collapsed->data[tha_grid_cursor_row(self->grid)] ^= 1;
+    guint row = tha_grid_cursor_row(self->grid);
+    self->listing->collapsed[row] ^= 1;
+    tha_folds_toggle(tha_table_prefs_folds(&self->prefs, search_text(self)), self->listing->table, row);
     arrange(self);
 }
 
@@ -177,7 +184,8 @@ static void sort_by(ThaTablePane *self, guint index)
 
 static void collapse_all(ThaTablePane *self, gboolean collapsed)
 {
-    memset(self->listing->collapsed->data, collapsed, self->listing->collapsed->len);
+    tha_folds_reset(tha_table_prefs_folds(&self->prefs, search_text(self)),
+                    collapsed ? THA_FOLD_ALL : THA_FOLD_NONE);
     arrange(self);
 }
 
@@ -359,4 +367,10 @@ void tha_table_pane_set_style(GtkWidget *pane, const ThaTableStyle *style)
 void tha_table_pane_point_at(GtkWidget *pane, ThaScope scope)
 {
     tha_scope_set(&THA_TABLE_PANE(pane)->wanted, scope);
+    tha_folds_reset(&THA_TABLE_PANE(pane)->prefs.folds, THA_FOLD_NONE);
+}
+
+void tha_table_pane_hide_column(GtkWidget *pane, const char *key)
+{
+    tha_table_prefs_show_column(&THA_TABLE_PANE(pane)->prefs, key, FALSE);
 }

@@ -17,3 +17,5 @@ GtkWidget *tha_report_pane_new(ThaSession *session, ThaScope scope, const char *
 void tha_table_pane_set_style(GtkWidget *pane, const ThaTableStyle *style);
 /* Puts the cursor on the first row about this thread and function, when there is a table. */
 void tha_table_pane_point_at(GtkWidget *pane, ThaScope scope);
+/* Until the user asks for it. */
+void tha_table_pane_hide_column(GtkWidget *pane, const char *key);

@@ -109,13 +109,13 @@ static GtkWidget *add_chip(GtkWidget *pane, const char *help, GCallback clicked)
 
 GtkWidget *tha_hierarchy_new(ThaSession *session)
 {
-    static const ThaChartKind kind = {
+    static const ThaChartStyle style = {
         .title = "Hierarchy",
         .help = "Click selects a glyph for the View menu, right click expands it, and middle click hides it.",
         .compute = compute,
         .searches = TRUE,
     };
-    GtkWidget *pane = tha_chart_pane_new(session, (ThaScope){.trace = tha_session_trace(session)}, &kind);
+    GtkWidget *pane = tha_chart_pane_new(session, (ThaScope){.trace = tha_session_trace(session)}, &style);
     Hierarchy *self = g_new0(Hierarchy, 1);
     g_object_set_data_full(G_OBJECT(pane), "hierarchy", self, g_free);
 
