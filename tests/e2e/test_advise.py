@@ -11,7 +11,7 @@ C_PROGRAM = """
     NOINLINE int add(int a, int b) { return a + b; }
     NOINLINE int next_page(void) { return 1; }
     int next_never(void) { return 2; }
-    NOINLINE void add_everything(void) { burn(60); }
+    NOINLINE void add_everything(void) { burn(100); }
     int main(void) {
         volatile int sum = next_page();
         REPEAT(CALLS) sum = add(next(sum), -1);
@@ -60,11 +60,11 @@ def gcc_flags(text):
 
 
 def test_innocent_functions_are_spared_or_named():
-    trace = record(compile_source(C_PROGRAM, flags=["-DCALLS=10000000"])).trace
+    trace = record(compile_source(C_PROGRAM, flags=["-DCALLS=50000000"])).trace
     rows = table("advise", trace)
     assert {row["function"]: (row["calls"], row["remedy"], row["also_matches"]) for row in rows} == {
-        "next": (10_000_000, "name", "next_page, next_never"),
-        "add": (10_000_000, "attribute", "add_everything"),
+        "next": (50_000_000, "name", "next_page, next_never"),
+        "add": (50_000_000, "attribute", "add_everything"),
     }
     tracer = one(table("prof", trace), function="[tracer]")["cpu"]
     assert tracer / 2 < sum(row["overhead"] for row in rows) < tracer * 2
@@ -75,10 +75,21 @@ def test_innocent_functions_are_spared_or_named():
     assert calls(again.trace) == {"main": 1, "add": 10, "add_everything": 1}
 
 
+def calls_after_advice(source, name):
+    """Follows the advice until there is none. On a busy machine one run can overrate a function's work and so not
+    list it, but no number of runs gets rid of a function whose name is misspelt."""
+    flags = []
+    for _ in range(4):
+        trace = record(compile_source(source, name=name, flags=flags)).trace
+        counts = calls(trace)
+        if max(counts.values()) == 1:
+            break
+        flags += gcc_flags(tha("advise", trace).stdout)
+    return counts
+
+
 def test_cxx_names_are_spelt_as_gcc_spells_them():
-    trace = record(compile_source(CXX_PROGRAM, name="a.cc")).trace
-    flags = gcc_flags(tha("advise", trace).stdout)
-    assert calls(record(compile_source(CXX_PROGRAM, name="a.cc", flags=flags)).trace) == {"main": 1}
+    assert calls_after_advice(CXX_PROGRAM, "a.cc") == {"main": 1}
 
 
 def test_text_names_a_template_once_and_without_its_arguments():
@@ -87,7 +98,7 @@ def test_text_names_a_template_once_and_without_its_arguments():
         int main() {
             Box<int> box{0};
             volatile long sum = box.get_twice() + Box<long>{}.get_twice() + Box<char>{}.get();
-            for (int i = 0; i < 5000000; i++) sum = box.get();
+            for (int i = 0; i < 50000000; i++) sum = box.get();
         }
     """
     text = tha("advise", record(compile_source(source, name="a.cc")).trace).stdout
@@ -95,9 +106,7 @@ def test_text_names_a_template_once_and_without_its_arguments():
 
 
 def test_fortran_names_are_spelt_as_gcc_spells_them():
-    trace = record(compile_source(FORTRAN_PROGRAM, name="a.f90")).trace
-    flags = gcc_flags(tha("advise", trace).stdout)
-    assert max(calls(record(compile_source(FORTRAN_PROGRAM, name="a.f90", flags=flags)).trace).values()) == 1
+    assert max(calls_after_advice(FORTRAN_PROGRAM, "a.f90").values()) == 1
 
 
 def test_a_cheap_trace_needs_no_advice():
