@@ -175,6 +175,12 @@ def test_the_path_follows_the_hand_overs(fold):
     assert sum(row["time"] for row in rows) == pytest.approx(wall, rel=0.01)
 
 
+@pytest.mark.parametrize("fold", [0, 1])
+def test_a_path_through_a_thinned_flood_says_so(fold):
+    run = record(compile_program("blocking/waits.c"), "rally", env={"THA_FOLD": fold, "THA_MAX_SIZE": ["1G", "1M"][fold]})
+    assert ("flood of short waits" in tha("path", run.trace).stderr) == bool(fold)
+
+
 def test_a_thread_that_is_told_to_stop_is_not_on_the_path():
     run = scene("farewell")
     rows = table("path", run.trace)

@@ -78,6 +78,19 @@ double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *p
     return shares;
 }
 
+double tha_blocking_measure_unfollowed(const ThaBlocking *blocking)
+{
+    double time = 0;
+
+    for (guint i = 0; i < blocking->accounts->items->len; i++) {
+        const ThaAccount *account = blocking->accounts->items->pdata[i];
+
+        if (tha_account_is_thinned(account))
+            time += (account->total.wall - account->seen.wall) * blocking->path_shares[account->key.thread->index];
+    }
+    return time;
+}
+
 static void find_path(ThaBlocking *blocking)
 {
     blocking->path =

@@ -51,6 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaBlocking, tha_blocking_free)
 /* For each thread: of the time that it was not seen to wait, the part that is on a path. Free it. */
 double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *path);
 
+/* How much of the path is in waits that have no events, so that it could not follow them. */
+double tha_blocking_measure_unfollowed(const ThaBlocking *blocking);
+
 /* Where a path is just one thread's sleep, as in a benchmark that runs for a set time or a server, replaces it with
  * the path of the busiest thread that ran until the end. */
 void tha_blocking_look_past_timers(ThaBlocking *blocking);

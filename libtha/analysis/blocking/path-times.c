@@ -23,40 +23,44 @@ static ThaPathTime *get_time(const Measure *measure, const ThaThread *thread, co
     return time;
 }
 
-/* Events give a stretch's ends exactly. The profile blurs them by a slice, but is whole where events are thinned.
- */
-static gboolean suits_profile(const ThaPathSegment *span, ThaRange range)
+static void add_breakdown(const Measure *measure, const ThaBreakdown *breakdown)
 {
-    const ThaThread *thread = span->thread;
-    guint64 length = span->end - span->start;
-
-    return length >= (range.to - range.from) / LONG_STRETCHES &&
-           (length >= 0.99 * (thread->end - thread->start) || tha_thread_has_many_events(thread) ||
-            (thread->process->flags & THA_PROCESS_COARSENED));
-}
-
-static gboolean add_from_profile(const Measure *measure, const ThaPathSegment *span, GError **error)
-{
-    const ThaBlocking *blocking = measure->blocking;
-    const ThaThread *thread = span->thread;
-    /* A range makes the profile read the events, which a whole life does not need. */
-    gboolean whole = span->start <= thread->start && span->end >= thread->end;
-    g_auto(ThaQuery) query = {.hide = g_strdupv(blocking->query->hide),
-                              .range = whole ? (ThaRange){0} : (ThaRange){span->start, span->end}};
-
-    tha_query_set_thread(&query, span->thread);
-
-    g_autoptr(ThaProfile) profile = tha_profile_new(blocking->trace, &query, blocking->cancellable, error);
-    const ThaBreakdown *breakdown = profile ? tha_profile_get_thread(profile, span->thread) : NULL;
-
-    for (guint i = 0; breakdown && i < breakdown->n_functions; i++) {
+    for (guint i = 0; i < breakdown->n_functions; i++) {
         const ThaFunctionCosts *costs = &breakdown->functions[i];
-        ThaPathTime *time = get_time(measure, span->thread, costs->function);
+        ThaPathTime *time = get_time(measure, breakdown->thread, costs->function);
 
         time->time += costs->own->value[THA_COST_WALL];
         time->inclusive += costs->incl->value[THA_COST_WALL];
         time->estimated |= costs->own->estimated;
     }
+}
+
+/* Whether it is all that the query's own profile has of its thread. */
+static gboolean is_whole(const ThaPathSegment *span, const ThaProfile *profile)
+{
+    return span->start <= MAX(span->thread->start, profile->range.from) &&
+           span->end >= MIN(span->thread->end, profile->range.to);
+}
+
+/* Events give a stretch's ends exactly. A profile blurs them by a slice, but is quick, and complete where events
+ * were dropped. */
+static gboolean suits_profile(const ThaPathSegment *span, ThaRange range)
+{
+    return span->end - span->start >= (range.to - range.from) / LONG_STRETCHES &&
+           (tha_thread_has_many_events(span->thread) || (span->thread->process->flags & THA_PROCESS_COARSENED));
+}
+
+static gboolean add_from_profile(const Measure *measure, const ThaPathSegment *span, GError **error)
+{
+    const ThaBlocking *blocking = measure->blocking;
+    g_auto(ThaQuery) query = {.hide = g_strdupv(blocking->query->hide), .range = {span->start, span->end}};
+
+    tha_query_set_thread(&query, span->thread);
+
+    g_autoptr(ThaProfile) profile = tha_profile_new(blocking->trace, &query, blocking->cancellable, error);
+
+    if (profile && profile->n_threads > 0)
+        add_breakdown(measure, profile->threads[0]);
     return profile != NULL;
 }
 
@@ -104,11 +108,14 @@ ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, g
     for (guint i = 0; i < blocking->path->len; i++) {
         const ThaPathSegment *segment = &g_array_index(blocking->path, ThaPathSegment, i);
         ThaPathSegment span = {segment->thread, MAX(segment->start, range.from), MIN(segment->end, range.to)};
+        const ThaBreakdown *breakdown = tha_profile_get_thread(blocking->profile, span.thread);
 
-        if (span.start >= span.end || !tha_profile_get_thread(blocking->profile, span.thread))
+        if (span.start >= span.end || !breakdown)
             continue;
         tha_example_offer(&longest[span.thread->index], span.thread, span.start, span.end);
-        if (!suits_profile(&span, range))
+        if (is_whole(&span, blocking->profile))
+            add_breakdown(&measure, breakdown);
+        else if (!suits_profile(&span, range))
             tha_spans_add(spans, span.thread, (ThaRange){span.start, span.end}, NULL, 1);
         else if (!add_from_profile(&measure, &span, error))
             return NULL;

@@ -3,6 +3,9 @@
 #include "report/blocking/blocking.h"
 #include "report/table/columns.h"
 
+/* With more of it in waits that were not followed, the path is marked as an estimate. */
+#define NOTABLE_UNFOLLOWED 0.05
+
 enum {
     TIME,
     SHARE,
@@ -45,6 +48,16 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
     if (trace->n_processes > 1)
         tha_table_add_note(table,
                            "Each process has its own critical path: waits between processes are not followed.");
+
+    double unfollowed = tha_blocking_measure_unfollowed(blocking) / MAX(length, 1);
+    gboolean rough = unfollowed > NOTABLE_UNFOLLOWED;
+
+    if (rough)
+        tha_table_add_note(
+            table,
+            "About %.0f%% of the path is in a flood of short waits, and counts for the functions that waited; "
+            "`tha blame` tells whom they waited for, and THA_FOLD=0 records every hand-over.",
+            100 * MIN(unfollowed, 1));
     for (guint i = 0; i < times->items->len; i++) {
         const ThaPathTime *time = times->items->pdata[i];
         const ThaFunction *function = time->key.function;
@@ -56,9 +69,10 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
         guint row = tha_table_add_row(table, tha_blocking_row(NULL, function, &time->longest));
 
         tha_table_set(table, row, first + TIME,
-                      tha_value_estimated(tha_value_integer(time->time), time->estimated));
-        tha_table_set(table, row, first + SHARE, tha_value_percent(time->time, length));
-        tha_table_set(table, row, first + INCLUSIVE, tha_value_integer(time->inclusive));
+                      tha_value_estimated(tha_value_integer(time->time), time->estimated || rough));
+        tha_table_set(table, row, first + SHARE, tha_value_estimated(tha_value_percent(time->time, length), rough));
+        tha_table_set(table, row, first + INCLUSIVE,
+                      tha_value_estimated(tha_value_integer(time->inclusive), rough));
     }
     return table;
 }
