@@ -164,7 +164,8 @@ struct tha_probes {
 };
 
 /* Up to `clocked`, the thread's time is all in its tallies. From there to its end (or, if it has none, the
- * process's) it was in the live record's wait, or else in its top frame with the CPU time that `probe` shows. */
+ * process's) it was in the live record's wait, or else in its top frame with the CPU time that `polled_cpu` shows.
+ */
 struct tha_thread_record {
     uint32_t tid;     /* 0 if the thread never ran */
     uint32_t creator; /* THA_NO_THREAD if not seen */
@@ -176,8 +177,8 @@ struct tha_thread_record {
     uint64_t end;         /* 0 until it ends; destructors can take `clocked` past it */
     uint64_t clocked;     /* the last time that the thread read the clock */
     uint64_t clocked_off; /* clocked - start - clocked_off is the thread's CPU clock at `clocked` */
-    uint64_t probe_time;  /* the thread's CPU clock as last read from outside it */
-    uint64_t probe_cpu;
+    uint64_t polled_at;   /* the thread's CPU clock as last read from outside it */
+    uint64_t polled_cpu;
     uint64_t live;     /* file offset of its LIVE block, or 0 once the thread is gone */
     uint32_t merged;   /* later threads that continued this record for lack of room; the gaps are PAUSED */
     uint32_t deferred; /* events of signal handlers that interrupted the runtime, not yet recorded */

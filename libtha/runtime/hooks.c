@@ -1,8 +1,8 @@
 #include "runtime/hooks.h"
 
-#include "runtime/probes.h"
-#include "runtime/stack.h"
-#include "runtime/steps.h"
+#include "runtime/thread/probes.h"
+#include "runtime/thread/stack.h"
+#include "runtime/thread/steps.h"
 
 static NOINLINE void enter_slowly(uintptr_t function, uintptr_t site, uintptr_t sp)
 {

@@ -5,7 +5,7 @@
 /* How far past the process's last sign of life a thread's tallies may reach before they count as damaged. */
 #define LATE_LIMIT (G_GUINT64_CONSTANT(5) * 1000 * 1000 * 1000)
 /* Probes come more often than this, unless the whole process is stopped. */
-#define UNPROBED_LIMIT (G_GUINT64_CONSTANT(250) * 1000 * 1000)
+#define UNPOLLED_LIMIT (G_GUINT64_CONSTANT(250) * 1000 * 1000)
 
 static void append_tally(ThaThread *thread, ThaTally tally)
 {
@@ -47,23 +47,23 @@ void tha_thread_settle_tallies(ThaThreadPrivate *thread)
         append_tally(self, (ThaTally){.kind = THA_TALLY_RUN, .wall = lost, .off = lost});
 }
 
-/* CPU time after `clocked`: what the last probe shows, and from there on at the same rate. Threads in a wait
- * are not probed. */
+/* CPU time after `clocked`: what the last poll shows, and from there on at the same rate. Threads in a wait
+ * are not polled. */
 static guint64 estimate_tail_cpu(const ThaThreadPrivate *thread)
 {
     const struct tha_thread_record *record = &thread->record;
     const ThaThread *self = &thread->thread;
     guint64 tail = self->end - self->clocked;
-    guint64 probed = MIN(tha_excess(record->probe_time, self->clocked), tail);
-    guint64 unprobed = MIN(tail - probed, UNPROBED_LIMIT);
+    guint64 polled = MIN(tha_excess(record->polled_at, self->clocked), tail);
+    guint64 unpolled = MIN(tail - polled, UNPOLLED_LIMIT);
 
     if (self->state.wait_kind == THA_TALLY_SPIN)
         return tail;
     if (self->state.wait_kind)
         return 0;
     guint64 clocked_cpu = tha_excess(self->clocked - self->start, record->clocked_off);
-    guint64 cpu = MIN(tha_excess(record->probe_cpu, clocked_cpu), probed);
-    return cpu + tha_scale(unprobed, cpu, probed);
+    guint64 cpu = MIN(tha_excess(record->polled_cpu, clocked_cpu), polled);
+    return cpu + tha_scale(unpolled, cpu, polled);
 }
 
 static void add_tail(ThaThreadPrivate *thread)

@@ -295,8 +295,8 @@ void tha_script_spin(ThaScript *script, guint64 wall, guint64 cpu)
 {
     struct tha_thread_record *record = &script->record;
 
-    record->probe_time = record->clocked + wall;
-    record->probe_cpu = record->clocked - record->start - record->clocked_off + cpu;
+    record->polled_at = record->clocked + wall;
+    record->polled_cpu = record->clocked - record->start - record->clocked_off + cpu;
 }
 
 static guint64 write_array(ThaScript *script, guint32 type, gsize skipped, GArray *array)

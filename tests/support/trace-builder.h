@@ -29,7 +29,7 @@ void tha_script_tally(ThaScript *script, enum tha_tally_kind kind, guint64 count
  * no time here: that is part of tha_script_run's. */
 void tha_script_fold(ThaScript *script, const char *symbol, guint64 calls, guint64 hit);
 void tha_script_end_slice(ThaScript *script);
-/* The last step: the thread ends, or stays in a wait for good, or runs on and is probed. */
+/* The last step: the thread ends, or stays in a wait for good, or runs on and is polled. */
 void tha_script_end(ThaScript *script);
 void tha_script_hang(ThaScript *script, enum tha_tally_kind kind);
 void tha_script_spin(ThaScript *script, guint64 wall, guint64 cpu);

@@ -1,7 +1,7 @@
 /* There are two estimates of a function's own time. Its measured time less a cost per call is right if it is much
  * longer than the hooks; if not, it is mostly noise, since their cost varies with the caches and overlaps the code.
- * Its probes (runtime/probes.h) times its exact counts hold no hooks, but are a sample, and lack the overlap that
- * the processor finds between functions. Each function gets their mean, weighted by how sure they are.
+ * Its probes (runtime/thread/probes.h) times its exact counts hold no hooks, but are a sample, and lack the overlap
+ * that the processor finds between functions. Each function gets their mean, weighted by how sure they are.
  *
  * The constants were fitted to perf's profiles of twelve uninstrumented C and C++ programs. Times are nanoseconds.
  */
