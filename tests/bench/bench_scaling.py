@@ -2,10 +2,12 @@
 
 from harness import benchmark
 
+SOURCES = ["shapes.c", "functions.c"]
 SHAPES = {
     "calls": 1_000_000_000,
     "threads": 10_000,
     "functions": 50_000,
+    "names": 50_000,
     "contexts": 1_000_000,
     "depth": 1_000_000,
     "locks": 1_000_000,
@@ -34,7 +36,7 @@ def compare(bench, label, runs):
 
 
 def scaling(bench, shape):
-    program = bench.compile(["shapes.c", "functions.c"], "tha", flags=["-O0"])
+    program = bench.compile(SOURCES, "tha", flags=["-O0", *["-DTEMPLATES"] * (shape == "names")])
     sizes = bench.count(SHAPES[shape] / 10), bench.count(SHAPES[shape])
     traces = bench.race({index: [program, shape, size] for index, size in enumerate(sizes)}, rounds=1)
     compare(bench, "recording", traces)
@@ -50,3 +52,32 @@ def scaling(bench, shape):
 
 for each in SHAPES:
     benchmark(scaling, each)
+
+
+EVENT_TABLES = [
+    "function --function leaf",
+    "graph --function leaf",
+    "tree --from 10us --to 100ms",
+    "calls --limit 100",
+    "calls --sort cpu_incl --limit 100",
+]
+
+
+@benchmark
+def reading_every_call(bench):
+    """The tables of a THA_FOLD=0 trace that have to read its events."""
+    calls = bench.count(20_000_000)
+    runs = bench.race(bench.contenders(SOURCES, ["calls", calls], "uftrace", "unfolded", flags=["-O0"]), rounds=1)
+    theirs = bench.run(["uftrace", "report", "--no-pager", "-d", runs["uftrace"].directory / "uftrace.data"])
+    trace = runs["unfolded"].directory
+    for table, run in bench.race({table: [bench.tha, *table.split(), trace] for table in EVENT_TABLES}).items():
+        bench.check(f"uftrace report / {table} ({run.memory >> 20} MB)", theirs.wall / run.wall, at_least=20)
+
+    # A list of every call is many times the trace's size, so it is held against copying as many bytes.
+    for form in "text", "csv", "json":
+        listing = bench.run([bench.tha, "calls", "--format", form, "-o", "listing", trace])
+        copy = bench.run(["dd", "if=/dev/zero", "of=copy", "bs=1M", f"count={listing.size}", "iflag=count_bytes"])
+        bench.show(f"calls as {form} ({listing.memory >> 20} MB), a row", listing.wall / calls * 1e9, "ns")
+        bench.show(f"calls as {form} / writing its {listing.size >> 20} MB", listing.wall / copy.wall)
+        listing.remove()
+        copy.remove()

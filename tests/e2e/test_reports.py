@@ -1,11 +1,12 @@
 """prof, gprof, tree, function, metrics, sorted, graph and calls, on a program whose answers are known."""
 
 import re
+import shlex
 from functools import cache
 from itertools import pairwise
 
 import pytest
-from support import compile_program, compile_source, csv_rows, one, record, report, scratch_dir, table, tha
+from support import SOURCE, compile_program, compile_source, csv_rows, one, record, report, scratch_dir, table, tha
 
 MS = 1_000_000
 STATES = ["cpu", "sync_wait", "read_wait", "write_wait", "poll_wait", "sleep", "other_wait"]
@@ -310,6 +311,23 @@ def test_template_arguments_are_folded_only_in_text():
     assert one(table("prof", trace), function="Box<int>::get")["calls"] == 1
 
 
+def test_long_names_are_offered_by_number():
+    program = compile_source(
+        """
+        #include <map>
+        #include <string>
+        template <class T, int N> __attribute__((noinline)) void step() { if constexpr (N > 0) step<T, N - 1>(); }
+        int main() { step<std::map<std::string, std::string>, 9>(); }""",
+        name="steps.cc",
+        flags=["-std=c++17"],
+    )
+    trace = record(program).trace
+    refusal = tha("function", "--function", "step", trace, status=2).stderr
+    numbers = re.findall(r"'(#\d+)' for step<", refusal)
+    assert len(numbers) == 8 and len(refusal) < 1000
+    assert one(table("function", "--function", numbers[0], trace), section="overview")["calls"] == 1
+
+
 def test_estimates_are_marked_and_explained():
     program = compile_source("""
         #include <time.h>
@@ -320,3 +338,13 @@ def test_estimates_are_marked_and_explained():
     assert re.search(r"~\d.* hot$", text, re.M) and "~ is an estimate" in text
     assert one(table("prof", trace), function="hot")["estimated"] == 1
     assert "~" not in tha("prof", "--function", "doze", known()).stdout
+
+
+def examples(*pages):
+    text = "".join((SOURCE / "man" / page).read_text() for page in pages)
+    return re.findall(r"^    tha (.*)", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("example", examples("tha.1.md", "tha-metrics.7.md"))
+def test_the_manual_shows_commands_that_give_rows(example):
+    assert tha(*shlex.split(example), known()).stdout.count("\n") > 2

@@ -5,8 +5,10 @@
 #include "report/profile/cost-table.h"
 #include "report/profile/tree.h"
 #include "report/table/columns.h"
+#include "report/table/text.h"
 
 #define MOST_FUNCTIONS 8
+#define LONGEST_CHOICE 80
 #define DEFAULT_SLOWEST 10
 #define IF_ANY (THA_COLUMN_OPTIONAL | THA_COLUMN_MINOR)
 
@@ -300,6 +302,16 @@ static ThaFunctionDetail *new_detail(const Subject *subject, guint parts, GError
     return g_memdup2(&detail, sizeof detail);
 }
 
+/* What to give --function. Nobody types a name with all its template arguments. */
+static void append_choice(GString *out, const ThaFunction *function)
+{
+    g_autofree char *name = tha_text_safe(tha_function_get_name(function, THA_NAME_UNIQUE));
+
+    if (tha_text_width(name) > LONGEST_CHOICE)
+        g_string_append_printf(out, "'#%u' for ", function->index);
+    tha_text_append_fitted(out, name, LONGEST_CHOICE);
+}
+
 static void refuse_functions(const ThaTrace *trace, const ThaQuery *query, const GArray *rows, GError **error)
 {
     g_autoptr(GString) busiest = g_string_new(NULL);
@@ -307,8 +319,7 @@ static void refuse_functions(const ThaTrace *trace, const ThaQuery *query, const
     for (guint i = 0, listed = 0; i < rows->len && listed < MOST_FUNCTIONS; i++) {
         const ThaFunction *function = trace->functions[g_array_index(rows, ThaCostRow, i).identity.function];
         if (function->kind == THA_FUNCTION_CODE)
-            g_string_append_printf(busiest, "%s%s", listed++ ? ", " : "; the busiest are ",
-                                   tha_function_get_name(function, THA_NAME_UNIQUE));
+            append_choice(g_string_append(busiest, listed++ ? ", " : "; the busiest are "), function);
     }
     if (query->function)
         g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "'%s' names %u functions, and at most %d can be shown%s",

@@ -188,7 +188,8 @@ ThaColumn *tha_columns_add_function(ThaTable *table, const ThaTrace *trace, ThaN
         COLUMN("module", "Module", THA_UNIT_TEXT, detail, "The executable or library that holds the function."),
         get_module);
     add_column(table, naming,
-               COLUMN("file", "File", THA_UNIT_TEXT, shown_if(twins, THA_COLUMN_LAST | THA_COLUMN_OPTIONAL),
+               COLUMN("file", "File", THA_UNIT_TEXT,
+                      shown_if(twins, THA_COLUMN_LAST | THA_COLUMN_MINOR | THA_COLUMN_OPTIONAL),
                       "The source file of a static function."),
                get_file);
     add_column(table, naming,

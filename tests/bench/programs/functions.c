@@ -15,7 +15,15 @@
 #define ALL(each) \
     TEN_THOUSAND(each, f0) TEN_THOUSAND(each, f1) TEN_THOUSAND(each, f2) TEN_THOUSAND(each, f3) TEN_THOUSAND(each, f4)
 
-#define DEFINE(name) static void name(long next) { call_function(next); }
+/* With TEMPLATES each has the symbol of a C++ method, whose whole name is 700 characters long. */
+#ifdef TEMPLATES
+#define SYMBOL(name) __asm__("_ZN7storage5TableISt3mapINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESt6vectorIS7_" \
+                             "SaIS7_EESt4lessIS7_ESaISt4pairIKS7_SA_EEEE6" #name "El")
+#else
+#define SYMBOL(name)
+#endif
+
+#define DEFINE(name) static void name(long next) SYMBOL(name); static void name(long next) { call_function(next); }
 #define LIST(name) name,
 
 ALL(DEFINE)

@@ -153,7 +153,7 @@ static const struct {
     {"calls", many_calls},         {"threads", many_threads}, {"functions", many_functions},
     {"contexts", many_contexts},   {"depth", great_depth},    {"locks", many_locks},
     {"waits", many_waits},         {"files", many_files},     {"milliseconds", long_run},
-    {"processes", many_processes},
+    {"processes", many_processes}, {"names", many_functions},
 };
 
 int main(int argc, char **argv)
