@@ -131,6 +131,17 @@ static ThaSampling *start_sampling_child(const ThaRecordPlan *plan, const ThaChi
     return sampling;
 }
 
+/* The traces keep their own links. */
+static void remove_shared_symbols(const char *shared)
+{
+    g_autoptr(GDir) entries = g_dir_open(shared, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(shared, name, NULL);
+        unlink(path);
+    }
+    rmdir(shared);
+}
+
 static void say_outcome(ThaChild *child, const ThaSampling *sampling, const char *directory)
 {
     g_autoptr(GError) error = NULL;
@@ -155,9 +166,12 @@ gboolean tha_record_program(const ThaRecordPlan *plan, char **command, int *stat
         return FALSE;
 
     g_autoptr(ThaSampling) sampling = start_sampling_child(plan, child, directory);
+    g_autofree char *shared = g_build_filename(directory, THA_SHARED_SYMBOLS, NULL);
+    mkdir(shared, 0700);
     tha_child_exec(child, directory);
     *status = follow_program(child, sampling, find_deadline(plan), directory);
     do_or_say(tha_sampling_stop, sampling);
+    remove_shared_symbols(shared);
     say_outcome(child, sampling, directory);
     return TRUE;
 }

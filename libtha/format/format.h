@@ -97,6 +97,9 @@ struct tha_block_header {
 #define THA_SYMBOLS_SUFFIX ".sym"
 #define THA_ELF_SUFFIX ".elf"
 #define THA_SYMBOLS_MAGIC "THASYMS1"
+/* While `tha record` runs, this directory beside the traces has a link to the symbols of each file. Readers ignore
+ * it. */
+#define THA_SHARED_SYMBOLS "shared-symbols"
 
 struct tha_module_record {
     uint64_t start; /* of its segments in memory, .bss included. A later module may reuse the addresses */

@@ -42,6 +42,16 @@ def test_children_are_in_the_one_private_directory_that_the_last_line_names(reco
     assert [row["thread"] for row in sleepers] == ["sleep", "sleep"]
 
 
+def test_processes_share_one_copy_of_each_files_symbols():
+    def count_copies(runs):
+        trace = record(THA, "record", "sh", "-c", runs * "cat /etc/passwd >/dev/null; " + "true").trace
+        assert one(table("io", trace), file="/etc/passwd")["read_bytes"] == runs * Path("/etc/passwd").stat().st_size
+        assert all(entry.name.startswith("tha.") for entry in trace.iterdir())
+        return len({file.stat().st_ino for file in trace.rglob("*.sym")})
+
+    assert count_copies(20) == count_copies(2)
+
+
 @pytest.mark.parametrize(("script", "status"), [("exit 7", 7), ("kill -TERM $$", -15), ("kill -KILL $$", -9)])
 def test_the_status_passes_through(recorder, script, status):
     recording = record(*recorder, "sh", "-c", script, status=status)

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #define NAME_SIZE 32
+#define SHARED_PATH_SIZE 96
 
 static bool read_file(long fd, uint64_t offset, void *to, size_t size)
 {
@@ -74,6 +75,11 @@ static bool copy_section(long from, const Elf64_Shdr *section, long to, uint64_t
     return true;
 }
 
+static bool link_file(const char *existing, const char *name)
+{
+    return SYS(SYS_linkat, directory_fd(), existing, directory_fd(), name, 0) == 0;
+}
+
 /* A server that forks a thousand workers need not copy its symbols a thousand times. */
 static bool link_from_parent(const char *name)
 {
@@ -81,7 +87,19 @@ static bool link_from_parent(const char *name)
     struct text text = TEXT_IN(path);
     text_add(&text, "../");
     text_add(&text, name);
-    return SYS(SYS_linkat, directory_fd(), path, directory_fd(), name, 0) == 0;
+    return link_file(path, name);
+}
+
+/* Nor need a build that runs a thousand compilers. */
+static void name_shared_file(char path[SHARED_PATH_SIZE], const struct module *module)
+{
+    const uint64_t identity[] = {module->inode, module->record->file_size, module->record->file_mtime};
+    struct text text = text_in(path, SHARED_PATH_SIZE);
+    text_add(&text, "../" THA_SHARED_SYMBOLS "/file");
+    for (size_t i = 0; i < sizeof identity / sizeof *identity; i++) {
+        text_add(&text, "-");
+        text_add_number(&text, identity[i], 16);
+    }
 }
 
 static void copy_symbols(const struct module *module, long from, const struct sections *sections)
@@ -94,7 +112,9 @@ static void copy_symbols(const struct module *module, long from, const struct se
         return;
     char name[NAME_SIZE];
     name_file(name, module, THA_SYMBOLS_SUFFIX);
-    if (module->saved_by_parent && link_from_parent(name))
+    char shared[SHARED_PATH_SIZE];
+    name_shared_file(shared, module);
+    if ((module->saved_by_parent && link_from_parent(name)) || (settings.stacks && link_file(shared, name)))
         return;
     long to = SYS(SYS_openat, directory_fd(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (to < 0)
@@ -103,6 +123,8 @@ static void copy_symbols(const struct module *module, long from, const struct se
         !copy_section(from, &sections->strings, to, sizeof header + header.symbols_size) ||
         write_fully(to, &header, sizeof header, 0))
         SYS(SYS_unlinkat, directory_fd(), name, 0);
+    else if (settings.stacks)
+        link_file(name, shared);
     SYS(SYS_close, to);
 }
 
