@@ -90,13 +90,21 @@ static bool link_from_parent(const char *name)
     return link_file(path, name);
 }
 
-/* Nor need a build that runs a thousand compilers. */
+/* Nor need a build that runs a thousand compilers. Another user's directory would give false names, and take ours.
+ */
+static bool has_shared_directory(void)
+{
+    struct stat status = {0};
+    return !SYS(SYS_newfstatat, directory_fd(), "../" THA_SHARED_SYMBOLS, &status, AT_SYMLINK_NOFOLLOW) &&
+           S_ISDIR(status.st_mode) && !(status.st_mode & (S_IRWXG | S_IRWXO)) && status.st_uid == SYS(SYS_geteuid);
+}
+
 static void name_shared_file(char path[SHARED_PATH_SIZE], const struct module *module)
 {
     const uint64_t identity[] = {module->inode, module->record->file_size, module->record->file_mtime};
     struct text text = text_in(path, SHARED_PATH_SIZE);
     text_add(&text, "../" THA_SHARED_SYMBOLS "/file");
-    for (size_t i = 0; i < sizeof identity / sizeof *identity; i++) {
+    for (size_t i = 0; i < COUNT_OF(identity); i++) {
         text_add(&text, "-");
         text_add_number(&text, identity[i], 16);
     }
@@ -114,7 +122,8 @@ static void copy_symbols(const struct module *module, long from, const struct se
     name_file(name, module, THA_SYMBOLS_SUFFIX);
     char shared[SHARED_PATH_SIZE];
     name_shared_file(shared, module);
-    if ((module->saved_by_parent && link_from_parent(name)) || (settings.stacks && link_file(shared, name)))
+    bool shares = has_shared_directory();
+    if ((module->saved_by_parent && link_from_parent(name)) || (shares && link_file(shared, name)))
         return;
     long to = SYS(SYS_openat, directory_fd(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (to < 0)
@@ -123,7 +132,7 @@ static void copy_symbols(const struct module *module, long from, const struct se
         !copy_section(from, &sections->strings, to, sizeof header + header.symbols_size) ||
         write_fully(to, &header, sizeof header, 0))
         SYS(SYS_unlinkat, directory_fd(), name, 0);
-    else if (settings.stacks)
+    else if (shares)
         link_file(name, shared);
     SYS(SYS_close, to);
 }

@@ -7,6 +7,7 @@ struct region {
     void (*body)(void *);
     void *data;
     const void *pool;
+    uintptr_t site;
     unsigned long arrivals;
 };
 
@@ -42,17 +43,12 @@ static bool wrap_GOMP_barrier_cancel(void)
     return pass_barrier(real_GOMP_barrier_cancel);
 }
 
-/* Never called. A futex is named after the place that waits for it, and this tells idling from contention. */
-static NOINLINE void omp_idle(void)
-{
-    __asm__ volatile("");
-}
-
 static void run_region(void *argument)
 {
     struct region *region = argument;
     struct region *outer = current_region;
     const void *pool = region->pool;
+    uintptr_t site = region->site;
     if (idling.kind)
         call_end(&idling, 0, false);
     idling.kind = 0;
@@ -63,7 +59,7 @@ static void run_region(void *argument)
     pass_barrier(real_GOMP_barrier_cancel);
     current_region = outer;
     if (pool != &idling)
-        openmp_wait_begin(&idling, (uintptr_t)pool, (uintptr_t)omp_idle + 1);
+        openmp_wait_begin(&idling, (uintptr_t)pool, site);
 }
 
 /* All take the body and its data, then at most six integers. */
@@ -71,7 +67,7 @@ static void run_region(void *argument)
     static unsigned (*real_##name)(void (*)(void *), void *, long, long, long, long, long, long);                  \
     static unsigned wrap_##name(void (*body)(void *), void *data, long a, long b, long c, long d, long e, long f)  \
     {                                                                                                              \
-        struct region region = {first_word, body, data, &idling, 0};                                               \
+        struct region region = {first_word, body, data, &idling, CALLER_SITE, 0};                                  \
         call_wake(LOCK_NAME(THA_OBJECT_FUTEX, &idling, NULL));                                                     \
         return real_##name(run_region, &region, a, b, c, d, e, f);                                                 \
     }
