@@ -13,10 +13,10 @@ UFTRACE_UNITS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9}
 
 
 def shares(amounts):
-    """(name, amount) pairs as shares by function, with gcc's clones such as f.constprop.0 joined to f."""
+    """(symbol, amount) pairs as shares by function. gcc's clones are joined, and the forms of a C++ constructor."""
     totals = collections.Counter()
     for name, amount in amounts:
-        totals[name.split(".")[0].split(" ")[0]] += amount
+        totals[re.sub(r"([CD])[012]([EI])", r"\1\2", name.split(".")[0])] += amount
     return {name: amount / totals.total() for name, amount in totals.items()}
 
 
@@ -24,29 +24,30 @@ def error(ours, truth):
     return sum(abs(ours.get(name, 0) - truth.get(name, 0)) for name in ours.keys() | truth.keys()) / 2
 
 
-def perf_shares(bench, command):
+def perf_samples(bench, command):
     run = bench.run(["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", 20_000, *command.argv])
-    script = bench.run(["perf", "script", "-i", run.directory / "perf.data", "-F", "ip,sym,dso"])
-    return shares((name, 1) for name in re.findall(rf"(\S+) \({re.escape(str(command.argv[0]))}\)", script.output))
+    script = bench.run(["perf", "script", "-i", run.directory / "perf.data", "--no-demangle", "-F", "ip,sym,dso"])
+    return [(name, 1) for name in re.findall(rf"(\S+) \({re.escape(str(command.argv[0]))}\)", script.output)]
 
 
 def uftrace_shares(bench, command):
     run = bench.run(command)
-    rows = re.findall(r"([\d.]+) +(\w+) +\d+ +(\S+)$", uftrace_report(bench, run).output, re.MULTILINE)
+    rows = re.findall(r"([\d.]+) +(\w+) +\d+ +(\S+)$", uftrace_report(bench, run, "--demangle=no").output, re.MULTILINE)
     run.remove()
     return shares((name, float(time) * UFTRACE_UNITS[unit]) for time, unit, name in rows)
 
 
 def tha_shares(bench, command):
-    rows = bench.rows("prof", "--merge-threads", bench.run(command).directory)
-    return shares((row["function"], int(row["cpu"])) for row in rows if not row["function"].startswith("["))
+    rows = bench.rows("prof", "--columns", "function,symbol,cpu", bench.run(command).directory)
+    return shares((row["symbol"], int(row["cpu"])) for row in rows if not row["function"].startswith("["))
 
 
 def distortion(bench, program):
     sources, flags, arguments = PROGRAMS[program]
     commands = bench.contenders(sources, arguments(bench), "plain", "uftrace", "tha", flags=[*flags, *NO_INLINING])
-    truth = perf_shares(bench, commands["plain"])
-    bench.show("error of a second perf run", 100 * error(perf_shares(bench, commands["plain"]), truth), "%")
+    first, second = (perf_samples(bench, commands["plain"]) for _ in range(2))
+    truth = shares(first + second)
+    bench.show("error between two perf runs", 100 * error(shares(first), shares(second)), "%")
     theirs = error(uftrace_shares(bench, commands["uftrace"]), truth)
     ours = statistics.median(error(tha_shares(bench, commands["tha"]), truth) for _ in range(bench.rounds))
     bench.show("error of uftrace", 100 * theirs, "%")
@@ -54,5 +55,5 @@ def distortion(bench, program):
     bench.check("tha / uftrace", ours / theirs, at_most=0.6)
 
 
-for each in "interpreter", "image", "texture":
+for each in "interpreter", "image", "texture", "json":
     benchmark(distortion, each)

@@ -37,8 +37,8 @@ def total_calls(bench, run):
     return int(bench.rows("prof", "--level", "program", run.directory)[0]["calls"])
 
 
-def uftrace_report(bench, run):
-    return bench.run(["uftrace", "report", "--no-pager", "-d", run.directory / "uftrace.data"])
+def uftrace_report(bench, run, *options):
+    return bench.run(["uftrace", "report", "--no-pager", *options, "-d", run.directory / "uftrace.data"])
 
 
 def hot_call(bench, program):
