@@ -74,10 +74,11 @@ def reading_every_call(bench):
         bench.check(f"uftrace report / {table} ({run.memory >> 20} MB)", theirs.wall / run.wall, at_least=20)
 
     # A list of every call is many times the trace's size, so it is held against copying as many bytes.
+    rows = calls // 4
     for form in "text", "csv", "json":
-        listing = bench.run([bench.tha, "calls", "--format", form, "-o", "listing", trace])
+        listing = bench.run([bench.tha, "calls", "--limit", rows, "--format", form, "-o", "listing", trace])
         copy = bench.run(["dd", "if=/dev/zero", "of=copy", "bs=1M", f"count={listing.size}", "iflag=count_bytes"])
-        bench.show(f"calls as {form} ({listing.memory >> 20} MB), a row", listing.wall / calls * 1e9, "ns")
+        bench.show(f"calls as {form} ({listing.memory >> 20} MB), a row", listing.wall / rows * 1e9, "ns")
         bench.show(f"calls as {form} / writing its {listing.size >> 20} MB", listing.wall / copy.wall)
         listing.remove()
         copy.remove()

@@ -229,11 +229,13 @@ static inline void end_call(ThaBlockCalls *self, const ThaEvent *event)
         self->next_slot--;
 }
 
-static inline void add_span(ThaBlockCalls *self, const ThaEvent *event)
+static inline void take_other(ThaBlockCalls *self, const ThaEvent *event)
 {
     const ThaCallReader *reader = self->reader;
 
-    if (tha_event_get_start(event) >= self->events.header->time && wants_event(reader, event))
+    self->off += tha_event_get_own_off(event);
+    if (tha_event_is_span(event) && tha_event_get_start(event) >= self->events.header->time &&
+        wants_event(reader, event))
         *self->next_slot++ = make_call(reader, event, measure_depth(reader, &self->stack[self->height], event));
 }
 
@@ -260,9 +262,8 @@ static void take_slots(ThaBlockCalls *calls)
             end_call(&self, &event);
         else if (event.tag == THA_EVENT_EXIT)
             end_spanning_call(&self, &event);
-        else if (tha_event_is_span(&event))
-            add_span(&self, &event);
-        self.off += tha_event_get_own_off(&event);
+        else
+            take_other(&self, &event);
     }
     self.finished = self.next_slot < self.end_slot;
     *calls = self;

@@ -48,11 +48,6 @@ void tha_durations_free(ThaDurations *durations)
     g_free(durations);
 }
 
-static int slowest_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
-{
-    return THA_COMPARE(((const ThaCall *)b)->wall, ((const ThaCall *)a)->wall);
-}
-
 static void count_calls(const ThaCall *calls, guint n_calls, guint worker, gpointer data)
 {
     const Scan *scan = data;
@@ -87,7 +82,7 @@ ThaDurations *tha_durations_new(const ThaTrace *trace, const ThaQuery *query, gu
 {
     guint n_workers = g_get_num_processors();
     g_autofree ThaDurations **parts = g_new(ThaDurations *, n_workers);
-    g_autoptr(ThaRanking) slowest = tha_ranking_new(n_slowest, slowest_first, NULL);
+    g_autoptr(ThaRanking) slowest = tha_ranking_new_by_time(n_slowest, FALSE);
     g_autoptr(ThaDurations) sum = new_empty();
 
     for (guint i = 0; i < n_workers; i++)

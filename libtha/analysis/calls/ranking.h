@@ -7,6 +7,8 @@ typedef struct ThaRanking ThaRanking;
 
 /* `compare` is called on several threads at once. */
 ThaRanking *tha_ranking_new(guint count, GCompareDataFunc compare, gpointer data);
+/* The longest first, by wall or CPU time. This is much quicker. */
+ThaRanking *tha_ranking_new_by_time(guint count, gboolean cpu);
 void tha_ranking_free(ThaRanking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaRanking, tha_ranking_free)
 

@@ -259,9 +259,13 @@ static int compare_cells(gconstpointer a, gconstpointer b, gpointer data)
 static gboolean list_first(Order order, GArray *calls, const ThaTrace *trace, const ThaRequest *request,
                            GError **error)
 {
-    order.unit = tha_table_column(order.table, order.spec.sort_column)->unit;
+    const ThaColumn *key = tha_table_column(order.table, order.spec.sort_column);
+    guint limit = request->query->limit;
 
-    g_autoptr(ThaRanking) ranking = tha_ranking_new(request->query->limit, compare_cells, &order);
+    order.unit = key->unit;
+    g_autoptr(ThaRanking) ranking = key->unit == THA_UNIT_TIME && order.spec.descending
+                                        ? tha_ranking_new_by_time(limit, GPOINTER_TO_UINT(key->data) == FIELD_CPU)
+                                        : tha_ranking_new(limit, compare_cells, &order);
     if (!tha_calls_scan(trace, request->query, tha_ranking_add, ranking, request->cancellable, error))
         return FALSE;
     tha_ranking_list(ranking, calls);
