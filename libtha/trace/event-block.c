@@ -14,7 +14,6 @@ ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index)
         .context_of_node = self->context_of_node,
         .n_nodes = thread->n_nodes,
         .depth = header->depth,
-        .start = thread->start,
         .time = header->time,
     };
 
@@ -23,6 +22,11 @@ ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index)
     block.limit = thread->process->fate == THA_FATE_RUNNING ? thread->clocked : thread->end;
     if (index + 1 < self->n_event_blocks)
         block.limit = MIN(block.limit, header[1].time);
+    /* So is what lies before the thread's start. */
+    ThaEventBlock ahead = block;
+    for (ThaEvent event;
+         ahead.time < thread->start && tha_event_block_next(&ahead, &event) && event.time < thread->start;)
+        block = ahead;
     return block;
 }
 
@@ -49,7 +53,7 @@ static guint64 read_span(ThaEventBlock *block, guint64 limit)
 {
     guint64 span = tha_stream_read_number(&block->stream);
 
-    return MIN(span, MIN(limit, tha_excess(block->time, block->start)));
+    return MIN(span, MIN(limit, tha_excess(block->time, block->thread->start)));
 }
 
 static gboolean read_wait(ThaEventBlock *block, ThaEvent *event)

@@ -13,7 +13,6 @@ typedef struct {
     guint32 n_nodes;
     guint32 depth;
     ThaStream stream;
-    guint64 start; /* of the thread: earlier events are left out */
     guint64 time;
     guint64 limit; /* no event of this block is later */
 } ThaEventBlock;
@@ -22,52 +21,64 @@ ThaEventBlock tha_event_block_load(const ThaThread *thread, guint index);
 /* After its last event. To give up earlier, free its stream's buffer. */
 void tha_event_block_finish(ThaEventBlock block);
 
-/* For the function below: an event that is not in a short form. FALSE if it is not a valid one. */
+/* For tha_event_block_next, as are the next three: an event that is not in a short form. FALSE if it is invalid. */
 gboolean tha_event_block_read_tagged(ThaEventBlock *block, ThaEvent *event);
 
-static inline __attribute__((always_inline)) gboolean tha_event_block_decode(ThaEventBlock *block, ThaEvent *event)
+static inline gboolean tha_event_block_is_sound(const ThaEventBlock *block)
 {
-    guint32 word;
-
-    memcpy(&word, block->stream.at, sizeof word);
-    if ((word & 3) == THA_SHORT_ENTER) {
-        guint32 node = word >> (2 + THA_SHORT_ENTER_DELTA_BITS);
-
-        *event = (ThaEvent){THA_EVENT_ENTER, .context = node < block->n_nodes ? block->context_of_node[node] : 0};
-        block->time += (word >> 2) & ((1u << THA_SHORT_ENTER_DELTA_BITS) - 1);
-        block->stream.at += sizeof(guint32);
-    } else if (G_LIKELY((word & 3) == THA_SHORT_EXIT)) {
-        *event = (ThaEvent){.tag = THA_EVENT_EXIT};
-        block->time += (word >> 2) & ((1u << THA_SHORT_EXIT_DELTA_BITS) - 1);
-        block->stream.at += sizeof(guint16);
-    } else {
-        ThaEventBlock copy = *block;
-        ThaEvent tagged;
-
-        if (!tha_event_block_read_tagged(&copy, &tagged))
-            return FALSE;
-        *event = tagged;
-        block->tags |= THA_EVENT_BIT(tagged.tag);
-        block->time = copy.time;
-        block->stream.at = copy.stream.at;
-    }
     return block->stream.at <= block->stream.end && block->time <= block->limit;
 }
 
-/* FALSE at the end of the block, or at damage; it must not be called again then. */
+static inline gboolean tha_event_block_pass_short(ThaEventBlock *block, guint32 word, gsize size, guint delta_bits)
+{
+    block->stream.at += size;
+    block->time += (word >> 2) & ((1u << delta_bits) - 1);
+    return tha_event_block_is_sound(block);
+}
+
+static inline gboolean tha_event_block_pass_tagged(ThaEventBlock *block, ThaEvent *event)
+{
+    ThaEventBlock copy = *block;
+    ThaEvent tagged;
+
+    if (!tha_event_block_read_tagged(&copy, &tagged))
+        return FALSE;
+    *event = tagged;
+    block->tags |= THA_EVENT_BIT(tagged.tag);
+    block->time = copy.time;
+    block->stream.at = copy.stream.at;
+    return tha_event_block_is_sound(block);
+}
+
+/* FALSE at the end of the block, or at damage; it must not be called again then. Each short form has a return of
+ * its own, which lets the compiler drop the caller's test of the tag. */
 static inline __attribute__((always_inline)) gboolean tha_event_block_next(ThaEventBlock *block, ThaEvent *event)
 {
-    while (G_LIKELY(tha_event_block_decode(block, event))) {
-        if (event->tag == THA_EVENT_EXIT) {
-            if (G_UNLIKELY(!block->depth))
-                continue;
-            block->depth--;
-        }
-        event->depth = block->depth;
-        event->time = block->time;
-        block->depth += event->tag == THA_EVENT_ENTER;
-        if (G_LIKELY(event->time >= block->start))
+    for (guint32 word;;) {
+        memcpy(&word, block->stream.at, sizeof word);
+        if ((word & 3) == THA_SHORT_ENTER) {
+            guint32 node = word >> (2 + THA_SHORT_ENTER_DELTA_BITS);
+
+            if (!tha_event_block_pass_short(block, word, sizeof(guint32), THA_SHORT_ENTER_DELTA_BITS))
+                return FALSE;
+            *event = (ThaEvent){THA_EVENT_ENTER, block->depth++, block->time,
+                                .context = node < block->n_nodes ? block->context_of_node[node] : 0};
             return TRUE;
+        }
+        if (G_LIKELY((word & 3) == THA_SHORT_EXIT)) {
+            if (!tha_event_block_pass_short(block, word, sizeof(guint16), THA_SHORT_EXIT_DELTA_BITS))
+                return FALSE;
+        } else if (!tha_event_block_pass_tagged(block, event)) {
+            return FALSE;
+        } else if (event->tag != THA_EVENT_EXIT) {
+            event->depth = block->depth;
+            event->time = block->time;
+            block->depth += event->tag == THA_EVENT_ENTER;
+            return TRUE;
+        }
+        if (G_LIKELY(block->depth)) {
+            *event = (ThaEvent){THA_EVENT_EXIT, --block->depth, .time = block->time};
+            return TRUE;
+        }
     }
-    return FALSE;
 }
