@@ -112,6 +112,9 @@ static void draw_state(const View *view, const ThaStateSpan *span, ThaBox box)
         if (visible.width > WIDE_ENOUGH_FOR_TEXT)
             label_state(list, span, state, tha_box_inset(visible, 5, 0), color);
     }
+    /* Two waits in a row would look like one. */
+    if (span->wait && box.width > WIDE_ENOUGH_FOR_TEXT)
+        tha_draw_tile(list, (ThaBox){box.x, box.y, 1, box.height}, hatch_color(palette));
 }
 
 static void draw_states(const View *view, GArray *spans, ThaBox strip)

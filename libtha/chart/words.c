@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "chart/kind.h"
 #include "report/table/columns.h"
 #include "report/table/text.h"
 

@@ -1,7 +1,7 @@
 /* What several kinds of chart say, in labels and tooltips, about states, times, functions and threads. */
 #pragma once
 
-#include "chart/kind.h"
+#include "chart/chart.h"
 #include "report/metric.h"
 
 /* The last two parts of a qualified name, and the last. Each is the whole name if that has no more. */

@@ -1,5 +1,6 @@
 #include "core/scope.h"
 
+#include "chart/words.h"
 #include "report/table/columns.h"
 #include "report/table/text.h"
 
@@ -109,7 +110,8 @@ char *tha_scope_describe(ThaScope scope)
 
 char *tha_range_describe(ThaRange range)
 {
-    return g_strdup_printf("%s to %s (%s)", tha_format(THA_UNIT_INSTANT, range.from).text,
-                           tha_format(THA_UNIT_INSTANT, range.to).text,
-                           tha_format(THA_UNIT_TIME, range.to - range.from).text);
+    GString *text = g_string_new(NULL);
+    tha_explain_range(text, range);
+    g_string_append_printf(text, " (%s)", tha_format_time(range.to - range.from).text);
+    return g_string_free(text, FALSE);
 }
