@@ -78,7 +78,7 @@ def test_a_row_stays_collapsed_under_another_metric_but_not_from_a_search(viewer
         return set(viewer.column("Call Tree", "Function"))
 
     viewer.go("Call Tree")
-    viewer.click(viewer.cell("Call Tree", "busy", column="Function"))
+    viewer.click(viewer.cell("Call Tree", "busy"))
     viewer.keys("Left")
     viewer.wait(lambda: "polish" not in functions())
     viewer.pick("Metric", "Home")

@@ -128,19 +128,9 @@ class Viewer:
     def column(self, title: str, column: str) -> list[str]:
         return [row.get(column) for row in self.rows(title)]
 
-    def cell(self, title: str, text: str, column: str | None = None) -> Node:
-        """The first with this text."""
-
-        def search() -> Node | None:
-            header, *lines = self.lines(title)
-            titles = names(header.children)
-            for cells in (line.children for line in lines):
-                for cell, its_text, its_column in zip(cells, names(cells), titles):
-                    if its_text == text and column in (None, its_column):
-                        return cell
-            return None
-
-        return self.wait(search)
+    def cell(self, title: str, text: str) -> Node:
+        return self.wait(lambda: next((cells[names(cells).index(text)] for line in self.lines(title)[1:]
+                                       if text in names(cells := line.children)), None))  # fmt: skip
 
     def copied(self, title: str) -> list[dict[str, str]]:
         """A whole table with its exact numbers, through Copy as CSV."""

@@ -20,15 +20,27 @@ struct _ThaFunctionPane {
 
 G_DEFINE_FINAL_TYPE(ThaFunctionPane, tha_function_pane, THA_TYPE_PANE)
 
-static gpointer compute(const ThaWork *work, GError **error)
+static GPtrArray *find_details(const ThaWork *work, guint parts, GError **error)
 {
-    g_autoptr(GPtrArray) details = tha_function_details_new(work->trace, &work->request, THA_PARTS_ALL, error);
+    g_autoptr(GPtrArray) details = tha_function_details_new(work->trace, &work->request, parts, error);
     if (details && details->len == 0) {
         g_set_error(error, THA_ERROR, THA_ERROR_USAGE, "%s did not run %s.", work->scope.function->name,
                     work->request.query->range.to ? "in the selected range" : "here");
         return NULL;
     }
     return g_steal_pointer(&details);
+}
+
+/* The parts from THA_PART_DURATIONS on read every event, so they wait until their tab is shown. */
+static gpointer compute(const ThaWork *work, GError **error)
+{
+    return find_details(work, THA_PART_BIT(THA_PART_DURATIONS) - 1, error);
+}
+
+static gpointer compute_slowest(const ThaWork *work, GError **error)
+{
+    g_autoptr(GPtrArray) details = find_details(work, THA_PART_BIT(THA_PART_SLOWEST), error);
+    return details ? tha_table_ref(((const ThaFunctionDetail *)details->pdata[0])->parts[THA_PART_SLOWEST]) : NULL;
 }
 
 static gpointer compute_histogram(const ThaWork *work, GError **error)
@@ -84,7 +96,6 @@ static void tha_function_pane_class_init(ThaFunctionPaneClass *class)
 static void tha_function_pane_init(ThaFunctionPane *self)
 {
     self->figures = tha_box_new(GTK_ORIENTATION_HORIZONTAL, 20, "figures", NULL);
-    tha_pane_query(self)->limit = SLOWEST_CALLS;
 }
 
 static GtkWidget *compact(GtkWidget *pane)
@@ -115,7 +126,8 @@ static GtkStack *sections_new(ThaFunctionPane *self, GtkOrientation orientation)
     ThaSession *session = tha_pane_session(self);
     ThaScope scope = tha_pane_scope(self);
     GtkWidget *histogram = compact(tha_chart_pane_new(session, scope, &histogram_style));
-    GtkWidget *slowest = table_new(self, THA_PART_SLOWEST, "Slowest Calls");
+    GtkWidget *slowest = compact(tha_table_pane_new(session, scope, "Slowest Calls", compute_slowest, NULL));
+    tha_pane_query(slowest)->limit = SLOWEST_CALLS;
     static const ThaTableStyle slowest_style = {.link = link_to_timeline,
                                                 .help = "Double click a call to see it on the timeline."};
     tha_table_pane_set_style(slowest, &slowest_style);

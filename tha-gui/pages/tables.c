@@ -32,6 +32,8 @@ GtkWidget *tha_tree_page_new(ThaSession *session, ThaScope scope)
     GtkWidget *page = tha_report_pane_new(session, without_function(scope), "Call Tree", "tree");
     static const ThaTableStyle style = {.weight_key = "total_pct"};
     tha_table_pane_set_style(page, &style);
+    tha_table_pane_hide_column(page, "thread_name");
+    tha_table_pane_hide_column(page, "module");
     /* Samples say where a thread ran, and not where it waited. */
     tha_add_metric_control(page, scope.trace->sampled && !scope.trace->instrumented ? "cpu" : "wall");
     if (!scope.thread)

@@ -1,5 +1,6 @@
 #include "window/links.h"
 
+#include "chart/words.h"
 #include "report/table/text.h"
 #include "table/table-pane.h"
 
@@ -19,12 +20,14 @@ void tha_open_page(ThaNavigator *navigator, ThaSession *session, ThaScope scope,
     if (tha_navigator_show(navigator, key))
         return;
     gboolean on_other_run = scope.trace == tha_session_other(session);
-    g_autofree char *function = title ? NULL : tha_text_safe(scope.function->name);
+    const char *tails[2] = {title, title};
+    if (!title)
+        tha_find_tails(scope.function->name, tails);
+    g_autofree char *name = tha_text_safe(tails[1]);
     g_autofree char *about =
         tha_scope_describe((ThaScope){scope.trace, scope.process, scope.thread, title ? scope.function : NULL});
     g_autofree char *subtitle = g_strconcat(on_other_run ? "new run: " : "", about, NULL);
-    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, title ? title : function, subtitle, on_other_run},
-                       make(session, scope));
+    tha_navigator_open(navigator, &(ThaPageLabel){key, icon, name, subtitle, on_other_run}, make(session, scope));
 }
 
 static void open_timeline(ThaNavigator *navigator, ThaSession *session, const ThaLink *link)
