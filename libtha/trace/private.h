@@ -74,6 +74,7 @@ typedef struct {
     ino_t inode;
     gboolean cut;
     gboolean damaged;
+    gboolean outrun; /* a thread's state names contexts or objects that were not read */
     gboolean instrumented;
     GPtrArray *threads;
     GArray *blocks;             /* ThaBlockEntry, while loading */

@@ -16,6 +16,24 @@ static gsize measure_block(const ThaProcess *process, guint64 offset, guint type
     return header.size - sizeof header;
 }
 
+/* The state is read last, so in a running process it can name what did not exist when the rest was read. */
+static guint32 check_id(const ThaThread *thread, guint32 id, guint count)
+{
+    if (id > 0 && id >= count)
+        ((ThaProcessPrivate *)thread->process)->outrun = TRUE;
+    return id < count ? id : 0;
+}
+
+static guint32 check_object(const ThaThread *thread, guint32 id)
+{
+    return check_id(thread, id, thread->process->n_objects);
+}
+
+static guint32 check_context(const ThaThreadPrivate *self, guint32 node)
+{
+    return tha_thread_map_context(self, check_id(&self->thread, node, self->thread.n_nodes));
+}
+
 /* Adds the open frames among `count` at `offset`. FALSE at the top of the stack. */
 static gboolean read_frames(const ThaThreadPrivate *self, guint64 offset, gsize count, GArray *stack,
                             guint *closed_in_a_row)
@@ -27,7 +45,7 @@ static gboolean read_frames(const ThaThreadPrivate *self, guint64 offset, gsize 
             tha_process_read_file(self->thread.process, frames, MIN(count - i, FRAMES_PER_READ) * sizeof *frames,
                                   offset + i * sizeof *frames);
         const struct tha_frame *record = &frames[i % FRAMES_PER_READ];
-        ThaFrame frame = {tha_thread_map_context(self, record->context),
+        ThaFrame frame = {check_context(self, record->open ? record->context : 0),
                           record->flags & (THA_FRAME_TIMED | THA_FRAME_WATCHED | THA_FRAME_ANNOUNCED), 0};
 
         *closed_in_a_row = record->open ? 0 : *closed_in_a_row + 1;
@@ -77,11 +95,6 @@ static void read_stack(ThaThreadPrivate *self, guint64 offset, guint32 wait_cont
     state->context = state->n_frames ? state->frames[state->n_frames - 1].context : 0;
 }
 
-static guint32 check_object(const ThaThread *thread, guint32 id)
-{
-    return id < thread->process->n_objects ? id : 0;
-}
-
 void tha_thread_read_state(ThaThreadPrivate *thread)
 {
     ThaThreadState *state = &thread->thread.state;
@@ -103,6 +116,6 @@ void tha_thread_read_state(ThaThreadPrivate *thread)
     for (guint i = 0; i < state->n_held; i++)
         state->held[i] = (ThaHeldLock){live.held[i].address, MIN(live.held[i].since, THA_MAX_TIME),
                                        check_object(&thread->thread, live.held[i].object),
-                                       tha_thread_map_context(thread, live.held[i].context)};
-    read_stack(thread, live.frames, state->wait_kind ? tha_thread_map_context(thread, live.wait_context) : 0);
+                                       check_context(thread, live.held[i].context)};
+    read_stack(thread, live.frames, state->wait_kind ? check_context(thread, live.wait_context) : 0);
 }

@@ -8,6 +8,7 @@
 /* An open file can still be read after its trace is moved or deleted. */
 #define MAX_OPEN_FILES 64
 #define MAX_FAILURE_NOTES 5
+#define MAX_LOADS 3
 
 G_DEFINE_QUARK(tha_error, tha_error)
 
@@ -159,8 +160,8 @@ static gboolean read_directories(Loading *loading, GCancellable *cancellable, GE
     return done && !g_cancellable_set_error_if_cancelled(cancellable, error) && report_failures(loading, error);
 }
 
-ThaTrace *tha_trace_load(const char *const *paths, const ThaLoadOptions *options, GCancellable *cancellable,
-                         GError **error)
+static ThaTrace *load(const char *const *paths, const ThaLoadOptions *options, GCancellable *cancellable,
+                      GError **error)
 {
     ThaLoader *loader = loader_new(options);
     g_autoptr(ThaTrace) trace = &loader->trace;
@@ -192,4 +193,26 @@ ThaTrace *tha_trace_load(const char *const *paths, const ThaLoadOptions *options
     tha_loader_finish(loader);
     tha_loader_add_notes(loader);
     return g_steal_pointer(&trace);
+}
+
+static gboolean was_outrun(const ThaTrace *trace)
+{
+    for (guint i = 0; i < trace->n_processes; i++)
+        if (trace->processes[i]->fate == THA_FATE_RUNNING &&
+            ((const ThaProcessPrivate *)trace->processes[i])->outrun)
+            return TRUE;
+    return FALSE;
+}
+
+/* A running program cannot be held still, but it seldom stays ahead of the reader for long. */
+ThaTrace *tha_trace_load(const char *const *paths, const ThaLoadOptions *options, GCancellable *cancellable,
+                         GError **error)
+{
+    for (guint loads = 1;; loads++) {
+        ThaTrace *trace = load(paths, options, cancellable, error);
+
+        if (!trace || loads == MAX_LOADS || !was_outrun(trace))
+            return trace;
+        tha_trace_unref(trace);
+    }
 }

@@ -141,6 +141,36 @@ static void test_states(Fixture *f, gconstpointer data G_GNUC_UNUSED)
     g_assert_cmpuint(f->profile->total.value[THA_COST_WALL], ==, 1145);
 }
 
+static void test_wait_across_resume(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+    ThaScript *worker = tha_builder_add_thread(f->builder, 0);
+
+    tha_script_tally(f->script, THA_TALLY_PAUSED, 0, 900, 0);
+    tha_script_run(f->script, 100);
+    tha_script_tally(worker, THA_TALLY_PAUSED, 0, 300, 0);
+    tha_script_run(worker, 700);
+    measure(f, 0, 0);
+    g_assert_cmpuint(f->profile->total.value[THA_COST_WALL], ==, 700);
+}
+
+static void test_sharing(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+    g_autoptr(GCancellable) cancelled = g_cancellable_new();
+    g_autoptr(GError) error = NULL;
+    const ThaQuery early = {.range = {0, 400}};
+
+    tha_script_run(f->script, 1000);
+    measure(f, 0, 0);
+    g_autoptr(ThaProfile) same = tha_profile_new(f->trace, &(ThaQuery){.limit = 5}, NULL, NULL);
+    g_assert_true(same == f->profile);
+
+    g_cancellable_cancel(cancelled);
+    g_assert_null(tha_profile_new(f->trace, &early, cancelled, &error));
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    g_autoptr(ThaProfile) other = tha_profile_new(f->trace, &early, NULL, NULL);
+    g_assert_cmpuint(other->program_cpu, ==, 400);
+}
+
 static void test_killed(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     ThaScript *spinner = tha_builder_add_thread(f->builder, 0);
@@ -211,6 +241,8 @@ int main(int argc, char **argv)
     g_test_add("/profile/flood", Fixture, NULL, set_up, test_flood_lies_between_recorded_waits, tear_down);
     g_test_add("/profile/large-slice", Fixture, NULL, set_up, test_series_of_a_large_slice, tear_down);
     g_test_add("/profile/states", Fixture, NULL, set_up, test_states, tear_down);
+    g_test_add("/profile/resume", Fixture, NULL, set_up, test_wait_across_resume, tear_down);
+    g_test_add("/profile/sharing", Fixture, NULL, set_up, test_sharing, tear_down);
     g_test_add("/profile/killed", Fixture, NULL, set_up, test_killed, tear_down);
     g_test_add("/profile/arcs", Fixture, NULL, set_up, test_arcs_in_recursion, tear_down);
     return g_test_run();

@@ -74,13 +74,16 @@ static guint64 measure_overlap(ThaRange range, guint64 start, guint64 end)
 static guint64 add_process(Profile *self, const ThaProcess *process, const Job *jobs)
 {
     ThaProcessCosts costs = {.process = process};
-    guint64 paused = 0;
+    guint64 elapsed = measure_overlap(self->profile.range, process->start, process->end), paused = 0, longest = 0;
 
     for (guint i = 0; i < process->n_threads; i++) {
         const Job *job = &jobs[process->threads[i]->index];
 
         self->profile.program_cpu += job->cpu;
         paused = MAX(paused, job->paused);
+        longest =
+            MAX(longest, tha_excess(measure_overlap(self->profile.range, job->thread->start, job->thread->end),
+                                    job->paused));
         if (!job->breakdown)
             continue;
         g_ptr_array_add(self->threads, job->breakdown);
@@ -90,8 +93,9 @@ static guint64 add_process(Profile *self, const ThaProcess *process, const Job *
     }
     if (!costs.n_threads)
         return G_MAXUINT64;
-    costs.total.value[THA_COST_WALL] =
-        tha_excess(measure_overlap(self->profile.range, process->start, process->end), paused);
+    /* A thread that waits across a resume stays paused for longer than its process. */
+    paused = MIN(paused, tha_excess(elapsed, longest));
+    costs.total.value[THA_COST_WALL] = elapsed - paused;
     g_array_append_val(self->processes, costs);
     return paused;
 }
