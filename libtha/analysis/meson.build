@@ -18,6 +18,7 @@ core_sources += files(
   'blocking/locks.c',
   'blocking/path-times.c',
   'blocking/path.c',
+  'blocking/pauses.c',
   'blocking/sync-log.c',
   'calls/call-reader.c',
   'calls/calls.c',

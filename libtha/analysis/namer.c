@@ -209,8 +209,10 @@ static void name_place(ThaNamer *namer, const ThaObject *object, GString *name)
         append_symbol(namer, host, &code);
     else
         g_string_assign(host, module ? module->name : "[unknown]");
-    g_string_append(name, user && user->kind == THA_FUNCTION_CODE ? tha_function_get_name(user, namer->style)
-                                                                  : host->str);
+    /* Code without symbols has its module's name in brackets, which says no more than the host does. */
+    gboolean has_user = user && user->kind == THA_FUNCTION_CODE && user->name[0] != '[';
+
+    g_string_append(name, has_user ? tha_function_get_name(user, namer->style) : host->str);
     if (module && !is_wrapper_code("", module) && tha_module_find_own_source(module, object->site - 1, &source))
         append_source(name, &source);
     else if (!module || is_wrapper_code(host->str, module))

@@ -100,6 +100,13 @@ def test_contention_in_a_run_of_set_length():
     check_first_finding(scene("timed_quarrel"), "lock", ["contender", "relax"])
 
 
+def test_paused_time_is_no_part_of_the_run():
+    trace = scene("paused_quarrel")
+    check_first_finding(trace, "lock", ["quarreller", "relax"])
+    recorded = one(table("prof", "--level", "thread", trace), thread="troubles")["wall"]
+    assert sum(row["time"] for row in table("path", trace)) == pytest.approx(recorded, rel=0.05)
+
+
 def test_a_semaphore_used_as_a_lock():
     check_first_finding(scene("semaphore_lock"), "lock", ["gate", "gate_user"])
 

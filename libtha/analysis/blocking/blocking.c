@@ -1,5 +1,7 @@
 #include "analysis/blocking/blocking.h"
 
+#include "analysis/blocking/pauses.h"
+
 /* The part of a process's time that counts as all of it. */
 #define NEARLY_ALL 0.85
 
@@ -70,10 +72,11 @@ double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *p
 
         waited[account->key.thread->index] += account->seen.wall;
     }
-    for (guint i = 0; i < trace->n_threads; i++) {
-        double active = tha_range_overlap(range, trace->threads[i]->start, trace->threads[i]->end) - waited[i];
+    for (guint i = 0; i < blocking->profile->n_threads; i++) {
+        const ThaBreakdown *breakdown = blocking->profile->threads[i];
+        guint index = breakdown->thread->index;
 
-        shares[i] = MIN(1, shares[i] / MAX(active, 1));
+        shares[index] = MIN(1, shares[index] / MAX(breakdown->total->value[THA_COST_WALL] - waited[index], 1));
     }
     return shares;
 }
@@ -91,10 +94,15 @@ double tha_blocking_measure_unfollowed(const ThaBlocking *blocking)
     return time;
 }
 
+GArray *tha_blocking_find_path(const ThaBlocking *blocking, ThaPathRule rule)
+{
+    return tha_path_cut_pauses(blocking->trace,
+                               tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, rule));
+}
+
 static void find_path(ThaBlocking *blocking)
 {
-    blocking->path =
-        tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, THA_PATH_FOLLOWS_HOLDERS);
+    blocking->path = tha_blocking_find_path(blocking, THA_PATH_FOLLOWS_HOLDERS);
     blocking->path_shares = tha_blocking_measure_shares(blocking, blocking->path);
 }
 

@@ -48,7 +48,17 @@ ThaBlocking *tha_blocking_new(const ThaTrace *trace, const ThaQuery *query, GCan
 void tha_blocking_free(ThaBlocking *blocking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaBlocking, tha_blocking_free)
 
-/* For each thread: of the time that it was not seen to wait, the part that is on a path. Free it. */
+/* The ThaPathSegments of the time that was recorded. */
+GArray *tha_blocking_find_path(const ThaBlocking *blocking, ThaPathRule rule);
+
+/* The elapsed time in the range, less any pauses. */
+static inline guint64 tha_blocking_get_length(const ThaBlocking *blocking)
+{
+    return blocking->profile->total.value[THA_COST_WALL];
+}
+
+/* For each of the query's threads, by index: of the time that it was not seen to wait, the part that is on a path.
+ * Free it. */
 double *tha_blocking_measure_shares(const ThaBlocking *blocking, const GArray *path);
 
 /* How much of the path is in waits that have no events, so that it could not follow them. */

@@ -130,8 +130,7 @@ ThaGroups *tha_delays_measure(const ThaBlocking *blocking, ThaDelayKind kind)
     /* A holder that comes back again and again without ever waiting takes over the whole path at the last wait
      * behind it. The earlier waits held the program up just as much, and only the waiter's own way shows them. */
     if (has_lock_waits(blocking->log)) {
-        g_autoptr(GArray) path =
-            tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, THA_PATH_STAYS_WITH_WAITERS);
+        g_autoptr(GArray) path = tha_blocking_find_path(blocking, THA_PATH_STAYS_WITH_WAITERS);
 
         measure_along(delays, blocking, path, kind);
     }

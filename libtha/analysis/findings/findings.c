@@ -9,7 +9,7 @@
 
 double tha_findings_get_threshold(const ThaBlocking *blocking)
 {
-    return MAX(MIN_TIME, MIN_SHARE * (blocking->profile->range.to - blocking->profile->range.from));
+    return MAX(MIN_TIME, MIN_SHARE * tha_blocking_get_length(blocking));
 }
 
 /* With several processes, one may well be waiting for another. */

@@ -38,6 +38,12 @@ static guint64 get_time(const Load *load, guint interval)
     return load->range.from + (guint64)(interval * load->length);
 }
 
+/* The length of the range, less any pauses. */
+static double get_recorded(const Load *load)
+{
+    return load->process->total.value[THA_COST_WALL];
+}
+
 static Interval measure_slice(const ThaThread *thread, const ThaSlice *slice)
 {
     Interval sum = {0};
@@ -124,7 +130,7 @@ static void add_serial(GArray *findings, const ThaBlocking *blocking, const Load
 
     for (guint i = 0; i < INTERVALS; i++)
         parallel += load->intervals[i].runnable >= 1.5;
-    if (process->cores < 2 || parallel < MIN_PARALLEL_SHARE * INTERVALS)
+    if (process->cores < 2 || parallel * load->length < MIN_PARALLEL_SHARE * get_recorded(load))
         return;
     for (guint first = 0, end = 0; first < INTERVALS; first = ++end) {
         while (end < INTERVALS && is_serial(&load->intervals[end]))
@@ -143,7 +149,7 @@ static void add_serial(GArray *findings, const ThaBlocking *blocking, const Load
             finding.serial.thread = thread;
         }
     }
-    if (finding.time >= MIN_SERIAL_SHARE * (load->range.to - load->range.from))
+    if (finding.time >= MIN_SERIAL_SHARE * get_recorded(load))
         g_array_append_val(findings, finding);
 }
 
@@ -173,14 +179,15 @@ static void add_openmp_serial(GArray *findings, const ThaBlocking *blocking, con
 {
     const ThaProcess *process = load->process->process;
     const ThaBreakdown *main_thread = tha_profile_get_thread(blocking->profile, process->threads[0]);
-    double length = load->range.to - load->range.from;
+    double length = get_recorded(load);
     Idling least = idling[process->threads[1]->index];
 
     for (guint i = 2; i < process->n_threads; i++)
         if (idling[process->threads[i]->index].time < least.time)
             least = idling[process->threads[i]->index];
-    if (process->cores < 2 || !main_thread || least.time < MIN_SERIAL_SHARE * length ||
-        tha_range_overlap(load->range, least.account->key.thread->start, G_MAXUINT64) - least.time <
+    if (process->cores < 2 || !main_thread || least.time <= MIN_SERIAL_SHARE * length ||
+        tha_profile_get_thread(blocking->profile, least.account->key.thread)->total->value[THA_COST_WALL] -
+                least.time <
             MIN_PARALLEL_SHARE * length ||
         main_thread->total->value[THA_COST_CPU] + main_thread->total->value[THA_COST_OTHER_WAIT] <
             MIN_WORKING_SHARE * length)

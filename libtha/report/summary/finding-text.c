@@ -319,7 +319,6 @@ gboolean tha_summary_add_finding(ThaSummary *summary, const ThaBlocking *blockin
     g_autoptr(GString) title = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     Telling telling = {blocking, finding, title, text, {.range = blocking->query->range}, ""};
-    ThaRange range = blocking->profile->range;
 
     if (!tell(&telling, error))
         return FALSE;
@@ -330,7 +329,7 @@ gboolean tha_summary_add_finding(ThaSummary *summary, const ThaBlocking *blockin
         .title = g_string_chunk_insert(summary->strings, title->str),
         .text = g_string_chunk_insert(summary->strings, text->str),
         .time = finding->time,
-        .share = MIN(1, finding->time / MAX(range.to - range.from, 1)),
+        .share = MIN(1, finding->time / MAX(tha_blocking_get_length(blocking), 1)),
         .link = telling.link,
     };
 

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <sys/socket.h>
+#include <tha.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
@@ -149,6 +150,16 @@ static void timed_quarrel(void)
     __atomic_store_n(&closing, 1, __ATOMIC_RELAXED);
 }
 
+/* Most of the run is not recorded. */
+static void paused_quarrel(void)
+{
+    tha_pause();
+    relax(1500);
+    tha_resume();
+    for (int i = 0; i < 3; i++)
+        start(quarreller, 0);
+}
+
 static void save(int file)
 {
     for (int i = 0; i < 100; i++)
@@ -194,6 +205,7 @@ int main(int argc, char **argv)
                                           {"alone", merge},
                                           {"harmless_quarrel", harmless_quarrel},
                                           {"timed_quarrel", timed_quarrel},
+                                          {"paused_quarrel", paused_quarrel},
                                           {"files", files},
                                           {NULL, NULL}};
 
