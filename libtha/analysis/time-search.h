@@ -12,6 +12,6 @@ static inline guint tha_time_search(const GArray *array, gsize offset, guint64 t
 /* The same, and the sooner the closer the answer is to `*near`, where it is also stored. */
 guint tha_time_search_near(const GArray *array, gsize offset, guint64 time, guint *near);
 
-/* A stable sort that merges the runs that are in order already, such as each thread's events. g_array_sort does not
- * look for them, and takes five times as long. */
+/* A stable sort that, unlike g_array_sort, merges the runs that are in order already, such as each thread's events.
+ */
 void tha_time_sort(GArray *array, gsize offset);

@@ -41,14 +41,24 @@ def sum_by(rows, key):
     return sums
 
 
-@pytest.mark.parametrize(("name", "lock"), [("queue", "lock"), ("readers", "rwlock")])
-def test_every_holder_gets_its_part(name, lock):
-    run = scene(name)
+def check_blame(run, lock):
     expected, unheld = measured_blame(run)
     found = {(row["waiter"], row["holder"]): row["wait"] for row in table("blame", run.trace, "--lock", lock)}
     assert len(expected) >= 2
     for pair in expected.keys() | found.keys():
         assert 0.95 * expected[pair] <= found.get(pair, 0) <= 1.05 * expected[pair] + unheld, pair
+
+
+@pytest.mark.parametrize(("name", "lock"), [("queue", "lock"), ("readers", "rwlock")])
+def test_every_holder_gets_its_part(name, lock):
+    check_blame(scene(name), lock)
+
+
+def test_a_trace_with_too_many_events_is_sampled():
+    run = scene("deluge", fold=0)
+    assert one(table("locks", run.trace), lock="barrier")["acquisitions"] == 2000000
+    assert "~" in tha("locks", run.trace, "--lock", "barrier", "--columns", "p50_wait").stdout
+    check_blame(run, "lock")
 
 
 def test_lock_totals():

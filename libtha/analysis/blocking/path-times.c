@@ -1,6 +1,7 @@
 #include "analysis/blocking/path-times.h"
 
 #include "analysis/blocking/activity.h"
+#include "analysis/blocking/sieve.h"
 
 /* A stretch that is this part of the range or more may be read from the profile, so there are few such. */
 #define LONG_STRETCHES 16
@@ -87,6 +88,37 @@ static void add_activity(const Measure *measure, const ThaActivity *activity, gu
     }
 }
 
+/* Where the log is sieved, the path is right in the kept slots, and between them it misses hand-overs. So those
+ * slots stand for all of its short stretches. */
+static void add_sieved(ThaSpans *spans, const GArray *stretches, guint64 stride)
+{
+    g_autoptr(GArray) sample = g_array_new(FALSE, FALSE, sizeof(ThaPathSegment));
+    double whole = 0;
+    double sampled = 0;
+
+    for (guint i = 0; i < stretches->len; i++) {
+        ThaPathSegment stretch = g_array_index(stretches, ThaPathSegment, i);
+
+        whole += stretch.end - stretch.start;
+        for (ThaRange slot = tha_sieve_find_slot(stride, stretch.start); slot.from < stretch.end;
+             slot = tha_sieve_find_slot(stride, slot.to)) {
+            ThaPathSegment part = {stretch.thread, MAX(stretch.start, slot.from), MIN(stretch.end, slot.to)};
+
+            sampled += part.end - part.start;
+            g_array_append_val(sample, part);
+        }
+    }
+
+    const GArray *taken = sampled > 0 ? sample : stretches;
+
+    for (guint i = 0; i < taken->len; i++) {
+        ThaPathSegment part = g_array_index(taken, ThaPathSegment, i);
+
+        tha_spans_add(spans, part.thread, (ThaRange){part.start, part.end}, NULL,
+                      sampled > 0 ? whole / sampled : 1);
+    }
+}
+
 static int compare_times(gconstpointer a, gconstpointer b)
 {
     const ThaPathTime *first = *(ThaPathTime *const *)a;
@@ -103,6 +135,8 @@ ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, g
     g_autofree ThaExample *longest = g_new0(ThaExample, blocking->trace->n_threads);
     g_autofree guint *last_seen = g_new0(guint, blocking->trace->n_functions);
     g_autoptr(ThaSpans) spans = tha_spans_new(blocking->trace);
+    g_autoptr(GArray) sieved = g_array_new(FALSE, FALSE, sizeof(ThaPathSegment));
+    guint64 stride = tha_sync_log_get_stride(blocking->log);
     Measure measure = {blocking, merge_threads, times, longest, last_seen};
 
     for (guint i = 0; i < blocking->path->len; i++) {
@@ -115,11 +149,14 @@ ThaGroups *tha_path_times_measure(const ThaBlocking *blocking, ThaRange range, g
         tha_example_offer(&longest[span.thread->index], span.thread, span.start, span.end);
         if (is_whole(&span, blocking->profile))
             add_breakdown(&measure, breakdown);
+        else if (stride > 1 && span.end - span.start < 2 * tha_sieve_get_period(stride))
+            g_array_append_val(sieved, span);
         else if (!suits_profile(&span, range))
             tha_spans_add(spans, span.thread, (ThaRange){span.start, span.end}, NULL, 1);
         else if (!add_from_profile(&measure, &span, error))
             return NULL;
     }
+    add_sieved(spans, sieved, stride);
 
     g_autoptr(GArray) activities = tha_spans_divide(spans, blocking->cancellable, error);
 

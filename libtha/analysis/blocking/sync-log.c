@@ -1,5 +1,6 @@
 #include "analysis/blocking/sync-log.h"
 
+#include "analysis/blocking/sieve.h"
 #include "analysis/groups.h"
 #include "analysis/openmp.h"
 #include "analysis/time-search.h"
@@ -15,6 +16,8 @@
 /* Events are shared between cores in pieces of this size, and only a few pieces a core are in memory at once. */
 #define PIECE_BYTES (1 << 20)
 #define PIECES_PER_CORE 4
+/* The analyses take about 100 bytes for each event that is kept. */
+#define MAX_EVENTS 3000000
 
 typedef struct {
     struct StreamKey {
@@ -35,6 +38,8 @@ struct ThaSyncLog {
     GPtrArray *waits; /* a GArray for each thread */
     GPtrArray *sites;
     ThaGroups *streams;
+    gsize n_events;
+    guint64 stride;
     GPtrArray *storage; /* the ThaGroups that the sites are in */
 };
 
@@ -46,6 +51,7 @@ typedef struct {
     gsize bytes;
     guint32 mask;
     gboolean is_last;
+    guint64 stride; /* see ThaSieve */
     /* The rest is set by reading it. */
     GArray *waits;
     GArray *signals;
@@ -224,6 +230,7 @@ static void guess_holds(const Piece *piece)
 static void read_piece(guint index, gpointer pieces)
 {
     Piece *piece = (Piece *)pieces + index;
+    ThaSieve sieve = {.stride = piece->stride};
     g_autoptr(ThaEventCursor) cursor =
         tha_event_cursor_new_for_blocks(piece->thread, piece->first_block, piece->n_blocks, piece->mask);
 
@@ -234,11 +241,14 @@ static void read_piece(guint index, gpointer pieces)
     for (const ThaEvent *event; (event = tha_event_cursor_next(cursor));) {
         if (event->tag == THA_EVENT_OFF)
             piece->held_up += event->off;
+        else if ((event->tag == THA_EVENT_WAIT && !tha_sync_is_wait(event->kind)) ||
+                 !tha_sieve_keeps(&sieve, event))
+            continue;
         else if (event->tag == THA_EVENT_RELEASE)
             read_release(piece, event);
         else if (event->tag == THA_EVENT_WAKE)
             read_wake(piece, event);
-        else if (tha_sync_is_wait(event->kind))
+        else
             read_wait(piece, event);
     }
     if (piece->signals->len > 0)
@@ -293,12 +303,18 @@ static void take_waits(ThaSyncLog *log, Piece *piece, guint64 *held_up)
     *held_up += piece->held_up;
 }
 
-static gboolean read_pieces(ThaSyncLog *log, GArray *pieces, GCancellable *cancellable, GError **error)
+/* Stops once the log has over `most` events. `done` is the part of the pieces' bytes that it has read by then. */
+static gboolean read_pieces(ThaSyncLog *log, GArray *pieces, gsize most, double *done, GCancellable *cancellable,
+                            GError **error)
 {
     gsize batch_bytes = (gsize)PIECE_BYTES * PIECES_PER_CORE * g_get_num_processors();
     guint64 held_up = 0; /* in the thread's earlier pieces, since its last wait */
+    gsize all_bytes = 1;
 
-    for (guint first = 0, count; first < pieces->len; first += count) {
+    for (guint i = 0; i < pieces->len; i++)
+        all_bytes += g_array_index(pieces, Piece, i).bytes;
+    *done = 0;
+    for (guint first = 0, count; first < pieces->len && log->n_events <= most; first += count) {
         Piece *batch = &g_array_index(pieces, Piece, first);
 
         count = 0;
@@ -307,12 +323,51 @@ static gboolean read_pieces(ThaSyncLog *log, GArray *pieces, GCancellable *cance
         if (!tha_parallel_for(count, read_piece, batch, cancellable, error))
             return FALSE;
         for (Piece *piece = batch; piece < batch + count; piece++) {
+            *done += (double)piece->bytes / all_bytes;
+            log->n_events += piece->waits->len + piece->signals->len;
             take_signals(log, piece);
             take_waits(log, piece, &held_up);
             clear_piece(piece);
         }
     }
     return TRUE;
+}
+
+static ThaSyncLog *new_empty_log(const ThaTrace *trace, guint64 stride)
+{
+    ThaSyncLog *log = g_new(ThaSyncLog, 1);
+
+    *log = (ThaSyncLog){
+        .waits = g_ptr_array_new_full(trace->n_threads, (GDestroyNotify)g_array_unref),
+        .sites = g_ptr_array_new(),
+        .stride = stride,
+        .streams = THA_GROUPS_NEW(Stream),
+        .storage = g_ptr_array_new_with_free_func((GDestroyNotify)tha_groups_free),
+    };
+    for (guint i = 0; i < trace->n_threads; i++)
+        g_ptr_array_add(log->waits, g_array_new(FALSE, FALSE, sizeof(ThaSyncWait)));
+    return log;
+}
+
+/* How many events there are shows only in reading them. Where they are too many it starts again, with a stride that
+ * should keep a third of the limit. Once a stride spans the whole run, no longer one would keep less. */
+static ThaSyncLog *read_log(const ThaTrace *trace, GArray *pieces, GCancellable *cancellable, GError **error)
+{
+    guint64 longest_stride = (trace->duration >> THA_SIEVE_SLOT_BITS) + 1;
+
+    for (guint64 stride = 1;;) {
+        g_autoptr(ThaSyncLog) log = new_empty_log(trace, stride);
+        gsize most = stride < longest_stride ? MAX_EVENTS : G_MAXSIZE;
+        double done;
+
+        for (guint i = 0; i < pieces->len; i++)
+            g_array_index(pieces, Piece, i).stride = stride;
+        if (!read_pieces(log, pieces, most, &done, cancellable, error))
+            return NULL;
+        if (log->n_events <= most)
+            return g_steal_pointer(&log);
+        stride = MIN(3 * stride / done, longest_stride);
+    }
 }
 
 static void sort_stream(guint index, gpointer streams)
@@ -403,22 +458,15 @@ const ThaSyncSignal *tha_sync_wait_find_mutex_release(const ThaSyncWait *wait)
 
 ThaSyncLog *tha_sync_log_new(const ThaTrace *trace, GCancellable *cancellable, GError **error)
 {
-    g_autoptr(ThaSyncLog) log = g_new(ThaSyncLog, 1);
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
 
-    *log = (ThaSyncLog){
-        .waits = g_ptr_array_new_full(trace->n_threads, (GDestroyNotify)g_array_unref),
-        .sites = g_ptr_array_new(),
-        .streams = THA_GROUPS_NEW(Stream),
-        .storage = g_ptr_array_new_with_free_func((GDestroyNotify)tha_groups_free),
-    };
     g_array_set_clear_func(pieces, clear_piece);
-    for (guint i = 0; i < trace->n_threads; i++)
-        g_ptr_array_add(log->waits, g_array_new(FALSE, FALSE, sizeof(ThaSyncWait)));
     for (guint i = 0; i < trace->n_processes; i++)
         plan_process(pieces, trace->processes[i]);
-    if (!read_pieces(log, pieces, cancellable, error) ||
-        !tha_parallel_for(log->streams->items->len, sort_stream, log->streams->items, cancellable, error))
+
+    g_autoptr(ThaSyncLog) log = read_log(trace, pieces, cancellable, error);
+
+    if (!log || !tha_parallel_for(log->streams->items->len, sort_stream, log->streams->items, cancellable, error))
         return NULL;
     for (guint i = 0; i < log->sites->len; i++) {
         ThaWaitSite *site = log->sites->pdata[i];
@@ -448,6 +496,11 @@ void tha_sync_log_free(ThaSyncLog *log)
 const GArray *tha_sync_log_get_waits(const ThaSyncLog *log, const ThaThread *thread)
 {
     return log->waits->pdata[thread->index];
+}
+
+guint64 tha_sync_log_get_stride(const ThaSyncLog *log)
+{
+    return log->stride;
 }
 
 const GPtrArray *tha_sync_log_get_sites(const ThaSyncLog *log)

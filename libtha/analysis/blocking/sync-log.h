@@ -1,5 +1,6 @@
 /* The events by which threads wait for one another, in memory, with each wait linked to what ended it. There can be
- * millions, so what repeats from one event to the next is kept once, in a site. The log points into its trace. */
+ * millions, so what repeats from one event to the next is kept once, in a site, and past a limit they are thinned
+ * out (sieve.h). The log points into its trace. */
 #pragma once
 
 #include "trace/query.h"
@@ -63,6 +64,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ThaSyncLog, tha_sync_log_free)
 
 /* ThaSyncWaits, in order. */
 const GArray *tha_sync_log_get_waits(const ThaSyncLog *log, const ThaThread *thread);
+/* That of its ThaSieve: 1 if it has every event. */
+guint64 tha_sync_log_get_stride(const ThaSyncLog *log);
 /* Every ThaWaitSite. Two may be alike. */
 const GPtrArray *tha_sync_log_get_sites(const ThaSyncLog *log);
 /* The ThaSyncSignals on an address, in order, or NULL. */

@@ -20,6 +20,23 @@ static const ThaColumn columns[] = {
                    .help = "Its time there with its callees'."},
 };
 
+/* Returns whether the whole path is an estimate. */
+static gboolean note_roughness(ThaTable *table, const ThaBlocking *blocking, double length)
+{
+    double unfollowed = MIN(tha_blocking_measure_unfollowed(blocking) / MAX(length, 1), 1);
+    gboolean sieved = tha_sync_log_get_stride(blocking->log) > 1;
+    gboolean recorded_all =
+        (blocking->trace->flags & (THA_PROCESS_UNFOLDED | THA_PROCESS_COARSENED)) == THA_PROCESS_UNFOLDED;
+
+    if (unfollowed <= NOTABLE_UNFOLLOWED || recorded_all)
+        return sieved;
+    tha_table_add_note(table,
+                       "About %.0f%% of the path is in a flood of short waits, and counts for the functions that "
+                       "waited; `tha blame` tells whom they waited for.",
+                       100 * unfollowed);
+    return TRUE;
+}
+
 static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **error)
 {
     const ThaQuery *query = request->query;
@@ -49,15 +66,8 @@ static ThaTable *build(ThaTrace *trace, const ThaRequest *request, GError **erro
         tha_table_add_note(table,
                            "Each process has its own critical path: waits between processes are not followed.");
 
-    double unfollowed = tha_blocking_measure_unfollowed(blocking) / MAX(length, 1);
-    gboolean rough = unfollowed > NOTABLE_UNFOLLOWED;
+    gboolean rough = note_roughness(table, blocking, length);
 
-    if (rough)
-        tha_table_add_note(
-            table,
-            "About %.0f%% of the path is in a flood of short waits, and counts for the functions that waited; "
-            "`tha blame` tells whom they waited for, and THA_FOLD=0 records every hand-over.",
-            100 * MIN(unfollowed, 1));
     for (guint i = 0; i < times->items->len; i++) {
         const ThaPathTime *time = times->items->pdata[i];
         const ThaFunction *function = time->key.function;

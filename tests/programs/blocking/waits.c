@@ -270,11 +270,20 @@ static void rally(void)
     }
 }
 
+/* More events than the analyses keep, and then a few that matter. */
+static void deluge(void)
+{
+    pthread_barrier_init(&barrier, NULL, 1);
+    for (int i = 0; i < 2000000; i++)
+        pthread_barrier_wait(&barrier);
+    queue();
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scene scenes[] = {{"queue", queue},   {"readers", readers},   {"condition", condition},
-                                          {"wakers", wakers}, {"relay", relay},       {"flood", flood},
-                                          {"rally", rally},   {"farewell", farewell}, {NULL, NULL}};
+    static const struct scene scenes[] = {
+        {"queue", queue}, {"readers", readers}, {"condition", condition}, {"wakers", wakers},     {"relay", relay},
+        {"flood", flood}, {"rally", rally},     {"deluge", deluge},       {"farewell", farewell}, {NULL, NULL}};
 
     return play(scenes, argc > 1 ? argv[1] : NULL);
 }
