@@ -139,6 +139,7 @@ ThaCallCursor *tha_call_cursor_new(const ThaTrace *trace, const ThaQuery *query,
     guint n_sources = 2 * self->readers.threads->len;
     self->sources = g_new0(Source, n_sources);
     self->heap = g_new(Source *, n_sources);
+    self->heap_size = 0;
     self->left = query->limit ? query->limit : G_MAXUINT64;
     for (guint i = 0; i < n_sources; i++) {
         Source *source = &self->sources[i];

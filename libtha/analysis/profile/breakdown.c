@@ -389,7 +389,7 @@ typedef struct {
 static Step *sort_steps(Step *steps, guint n_steps, guint n_rows, guint end)
 {
     g_autofree guint *next = g_new0(guint, n_rows + 1);
-    Step *sorted = g_new(Step, n_steps);
+    Step *sorted = g_new0(Step, n_steps);
 
     for (guint i = 0; i < n_steps; i++)
         next[steps[i].ends[end] + 1]++;
@@ -406,7 +406,7 @@ static Step *list_steps(const Breakdown *self, guint n_steps)
 {
     const ThaContextCosts *contexts = self->breakdown.contexts;
     guint n_contexts = self->breakdown.n_contexts, n_rows = self->breakdown.n_functions;
-    Step *steps = g_new(Step, n_steps), *step = steps;
+    Step *steps = g_new0(Step, n_steps), *step = steps;
 
     for (guint32 i = 1; i < n_contexts; i++)
         *step++ = (Step){{contexts[contexts[i].parent].row, contexts[i].row}, i};
