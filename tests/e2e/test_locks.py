@@ -187,7 +187,8 @@ def test_the_path_follows_the_hand_overs(fold):
 
 @pytest.mark.parametrize("fold", [0, 1])
 def test_a_path_through_a_thinned_flood_says_so(fold):
-    run = record(compile_program("blocking/waits.c"), "rally", env={"THA_FOLD": fold, "THA_MAX_SIZE": ["1G", "1M"][fold]})
+    budget = "1M" if fold else "1G"
+    run = record(compile_program("blocking/waits.c"), "rally", env={"THA_FOLD": fold, "THA_MAX_SIZE": budget})
     assert ("flood of short waits" in tha("path", run.trace).stderr) == bool(fold)
 
 

@@ -185,7 +185,7 @@ static void add_openmp_serial(GArray *findings, const ThaBlocking *blocking, con
     for (guint i = 2; i < process->n_threads; i++)
         if (idling[process->threads[i]->index].time < least.time)
             least = idling[process->threads[i]->index];
-    if (process->cores < 2 || !main_thread || least.time <= MIN_SERIAL_SHARE * length ||
+    if (process->cores < 2 || !main_thread || !least.account || least.time < MIN_SERIAL_SHARE * length ||
         tha_profile_get_thread(blocking->profile, least.account->key.thread)->total->value[THA_COST_WALL] -
                 least.time <
             MIN_PARALLEL_SHARE * length ||
