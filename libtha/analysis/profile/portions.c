@@ -33,8 +33,10 @@ typedef struct {
 
 static void slice_sum_init(SliceSum *sum, const ThaThread *thread)
 {
-    sum->nodes = (GrowthSum){g_array_new(FALSE, FALSE, sizeof(ThaGrowth)), g_new0(guint32, thread->n_nodes)};
-    sum->tallies = (GrowthSum){g_array_new(FALSE, FALSE, sizeof(ThaGrowth)), g_new0(guint32, thread->n_tallies)};
+    sum->nodes =
+        (GrowthSum){g_array_sized_new(FALSE, FALSE, sizeof(ThaGrowth), 1), g_new0(guint32, thread->n_nodes)};
+    sum->tallies =
+        (GrowthSum){g_array_sized_new(FALSE, FALSE, sizeof(ThaGrowth), 1), g_new0(guint32, thread->n_tallies)};
 }
 
 static void slice_sum_clear(SliceSum *sum)
@@ -186,8 +188,8 @@ static void add_slices(Dividing *self, GCancellable *cancellable)
 static void give_whole_life(const Dividing *self)
 {
     const ThaThread *thread = self->thread;
-    g_autofree ThaGrowth *nodes = g_new(ThaGrowth, thread->n_nodes);
-    g_autofree ThaGrowth *tallies = g_new(ThaGrowth, thread->n_tallies);
+    g_autofree ThaGrowth *nodes = g_new(ThaGrowth, MAX(thread->n_nodes, 1));
+    g_autofree ThaGrowth *tallies = g_new(ThaGrowth, MAX(thread->n_tallies, 1));
     ThaSlice life = {thread->start, thread->end, nodes, 0, tallies, thread->n_tallies};
 
     for (guint i = 0; i < thread->n_nodes; i++)
