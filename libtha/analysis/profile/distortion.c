@@ -138,8 +138,9 @@ static double find_floor(const ThaThread *thread, const GArray *functions)
         return largest;
     g_array_sort(probed, compare_mean_probes);
     const Counts *quick = (const Counts *)probed->data;
-    for (double below = quick->probes; below < QUICKEST_QUANTILE * probes; below += quick->probes)
-        quick++;
+    double below = quick->probes;
+    while (below < QUICKEST_QUANTILE * probes)
+        below += (++quick)->probes;
     return MIN(quick->probed / quick->probes, largest);
 }
 
