@@ -160,6 +160,13 @@ def test_time_on_the_path_is_part_of_the_wait(name):
     assert [row for row in rows if row["on_path"] > row["wait"]] == []
 
 
+def test_a_flood_that_is_all_on_the_path_shows_so():
+    # Two threads take turns. As batch jobs neither preempts the other, so each really waits for its turn.
+    trace = record("chrt", "--batch", "0", compile_program("blocking/waits.c"), "rally").trace
+    for row in table("locks", trace):
+        assert row["on_path"] == pytest.approx(row["wait"], rel=0.1)
+
+
 def test_only_a_wait_that_delays_the_end_is_on_the_path():
     run = scene("wakers")
     rows = table("locks", run.trace)

@@ -1,6 +1,11 @@
 #include "analysis/blocking/delays.h"
 
+#include "analysis/blocking/sieve.h"
 #include "analysis/time-search.h"
+
+/* The runtime records at least this many of a thread's waits, with what ended them, before it thins a flood. */
+#define WAITS_BEFORE_THINNING 5000
+#define SMALLEST_SAMPLE 100
 
 typedef struct {
     struct ProcessKey {
@@ -9,6 +14,12 @@ typedef struct {
     } key;
     double seen;
     double unseen;
+    double total; /* of its waits, on the path or not */
+    struct {
+        double count;
+        double total;
+        double on_path;
+    } sample;         /* the waits that ended where no events are missing */
     guint64 earliest; /* waits come latest first, and what lies after this is counted already */
 } ProcessDelay;
 
@@ -17,6 +28,7 @@ typedef struct {
     ThaDelayKind kind;
     ThaGroups *delays;
     ProcessDelay **of_account; /* NULL until it is needed */
+    guint64 *whole_until;      /* for each process: when a flood may first have been thinned */
     guint *near;               /* for each thread: where the last search in its waits ended */
 } Measure;
 
@@ -35,11 +47,23 @@ static ProcessDelay *get_account_delay(const Measure *measure, ThaAccount *accou
     return *delay;
 }
 
+static gboolean is_in_sample(const Measure *measure, const ThaProcess *process, guint64 time)
+{
+    guint64 stride = tha_sync_log_get_stride(measure->blocking->log);
+
+    return time <= measure->whole_until[process->index] &&
+           (stride == 1 || tha_sieve_find_slot(stride, time).from <= time);
+}
+
 static void add_span(const Measure *measure, ProcessDelay *delay, guint64 start, guint64 end, double share)
 {
     if (delay->earliest == 0)
         delay->earliest = G_MAXUINT64;
-    delay->seen += share * tha_range_overlap(measure->blocking->profile->range, start, MIN(end, delay->earliest));
+
+    double time = share * tha_range_overlap(measure->blocking->profile->range, start, MIN(end, delay->earliest));
+
+    delay->seen += time;
+    delay->sample.on_path += is_in_sample(measure, delay->key.process, end) ? time : 0;
     delay->earliest = CLAMP(start, 1, delay->earliest);
 }
 
@@ -74,6 +98,51 @@ static void add_segment(const Measure *measure, const ThaPathSegment *segment)
         add_wait(measure, &g_array_index(waits, ThaSyncWait, --count));
 }
 
+static void add_to_sample(const ThaSyncWait *wait, ThaAccount *account, gpointer data)
+{
+    const Measure *measure = data;
+
+    if (!is_in_sample(measure, wait->site->thread->process, wait->end))
+        return;
+
+    ProcessDelay *delay = get_account_delay(measure, account);
+
+    delay->sample.count++;
+    delay->sample.total += tha_range_overlap(measure->blocking->profile->range, wait->start, wait->end) *
+                           (measure->kind == THA_DELAYS_IN_WAITS ? tha_sync_wait_get_share(wait) : 1);
+}
+
+static guint64 *find_whole_times(const ThaBlocking *blocking)
+{
+    const ThaTrace *trace = blocking->trace;
+    guint64 *until = g_new(guint64, trace->n_processes);
+
+    for (guint i = 0; i < trace->n_processes; i++) {
+        const ThaProcess *process = trace->processes[i];
+
+        until[i] = G_MAXUINT64;
+        for (guint t = 0; t < process->n_threads; t++) {
+            const GArray *waits = tha_sync_log_get_waits(blocking->log, process->threads[t]);
+            gboolean may_thin = !(process->flags & THA_PROCESS_UNFOLDED) || process->flags & THA_PROCESS_COARSENED;
+
+            if (may_thin && waits->len > WAITS_BEFORE_THINNING)
+                until[i] = MIN(until[i], g_array_index(waits, ThaSyncWait, WAITS_BEFORE_THINNING).end);
+        }
+    }
+    return until;
+}
+
+/* Where hand-overs are missing the path stays with one thread, and passes too few of the waits. So a flood's part
+ * on the path is at least what it is where none are missing. */
+static double estimate(const ProcessDelay *delay, double length)
+{
+    double time = delay->seen + MIN(delay->unseen, length) * MAX(0, 1 - delay->seen / length);
+
+    if (delay->unseen <= 0 || delay->sample.count < SMALLEST_SAMPLE || delay->sample.total <= 0)
+        return time;
+    return MAX(time, MIN(delay->total * delay->sample.on_path / delay->sample.total, length));
+}
+
 /* Waits without events are taken to be spread evenly over their thread's time. */
 static void add_unseen(const Measure *measure, const GArray *path)
 {
@@ -82,9 +151,10 @@ static void add_unseen(const Measure *measure, const GArray *path)
 
     for (guint i = 0; i < accounts->len; i++) {
         ThaAccount *account = accounts->pdata[i];
-        double unseen = measure->kind == THA_DELAYS_IN_CALLS ? account->total.wall - account->seen.wall
-                                                             : account->total.time - account->seen.time;
+        double total = measure->kind == THA_DELAYS_IN_CALLS ? account->total.wall : account->total.time;
+        double unseen = total - (measure->kind == THA_DELAYS_IN_CALLS ? account->seen.wall : account->seen.time);
 
+        get_account_delay(measure, account)->total += total;
         if (tha_account_is_thinned(account) && unseen > 0)
             get_account_delay(measure, account)->unseen += unseen * shares[account->key.thread->index];
     }
@@ -95,17 +165,19 @@ static void measure_along(ThaGroups *delays, const ThaBlocking *blocking, const 
     g_autoptr(ThaGroups) in_processes = THA_GROUPS_NEW(ProcessDelay);
     g_autofree ProcessDelay **of_account = g_new0(ProcessDelay *, blocking->accounts->items->len);
     g_autofree guint *near = g_new0(guint, blocking->trace->n_threads);
-    Measure measure = {blocking, kind, in_processes, of_account, near};
+    g_autofree guint64 *whole_until = find_whole_times(blocking);
+    Measure measure = {blocking, kind, in_processes, of_account, whole_until, near};
     ThaRange range = blocking->profile->range;
 
     for (guint i = path->len; i-- > 0;)
         add_segment(&measure, &g_array_index(path, ThaPathSegment, i));
     add_unseen(&measure, path);
+    tha_blocking_foreach_wait(blocking, add_to_sample, &measure);
     for (guint i = 0; i < in_processes->items->len; i++) {
         const ProcessDelay *found = in_processes->items->pdata[i];
         ThaDelay *delay = tha_groups_get(delays, &found->key.lock);
         double length = MAX(tha_range_overlap(range, found->key.process->start, found->key.process->end), 1);
-        double time = found->seen + MIN(found->unseen, length) * MAX(0, 1 - found->seen / length);
+        double time = estimate(found, length);
 
         if (time > delay->time)
             *delay = (ThaDelay){found->key.lock, time, found->unseen > 0};
