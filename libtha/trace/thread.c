@@ -1,4 +1,5 @@
 /* A thread's record, contexts and tallies. */
+#include "trace/large.h"
 #include "trace/numbers.h"
 #include "trace/private.h"
 
@@ -63,6 +64,7 @@ static gpointer read_records(Reading *reading, guint type, gsize record_size, gu
         capacity += reading->blocks[i].type == type ? reading->blocks[i].size / record_size : 0;
     guint8 *records = capacity <= G_MAXINT32 ? g_try_malloc0_n(capacity, record_size) : NULL;
     *count = records ? capacity : 0;
+    tha_large_prepare(records, capacity * record_size);
 
     for (const ThaBlockEntry *block = reading->blocks; block < reading->blocks + reading->n_blocks; block++) {
         if (block->type != type)
@@ -132,7 +134,7 @@ static void read_nodes(Reading *reading)
         count--;
     thread->n_nodes = count;
     g_free(thread->nodes);
-    thread->nodes = g_new0(ThaNode, MAX(count, 1));
+    thread->nodes = tha_large_new0(ThaNode, MAX(count, 1));
     thread->contexts = g_renew(ThaContext, thread->contexts, MAX(count, 1));
     reading->thread->context_of_node = g_new0(guint32, count);
     for (guint32 id = 1; id < count; id++) {
@@ -155,7 +157,7 @@ static void read_tallies(Reading *reading)
         count--;
     self->thread.n_tallies = count;
     g_free(self->thread.tallies);
-    self->thread.tallies = g_new0(ThaTally, MAX(count, 1));
+    self->thread.tallies = tha_large_new0(ThaTally, MAX(count, 1));
     for (guint id = 0; id < count; id++) {
         const struct tha_tally_record *record = &records[id];
         guint32 object = record->object < reading->process->process.n_objects ? record->object : 0;

@@ -3,6 +3,7 @@
 #include "analysis/profile/attribution.h"
 
 #include "analysis/profile/distortion.h"
+#include "trace/large.h"
 #include "trace/numbers.h"
 
 typedef struct {
@@ -116,7 +117,7 @@ static void divide_pool(ThaAttribution *self, guint32 owner, guint64 pool)
 static void find_own_times(ThaAttribution *self)
 {
     const ThaThread *thread = self->thread;
-    g_autofree ThaMeasuredCpu *measured = g_new0(ThaMeasuredCpu, thread->n_contexts);
+    g_autofree ThaMeasuredCpu *measured = tha_large_new0(ThaMeasuredCpu, thread->n_contexts);
 
     self->measured = measured;
     for (const ThaTally *tally = thread->tallies; tally < thread->tallies + thread->n_tallies; tally++)

@@ -5,6 +5,7 @@
 #include "analysis/profile/breakdown.h"
 
 #include "analysis/profile/attribution.h"
+#include "trace/large.h"
 #include "trace/numbers.h"
 
 typedef struct Breakdown {
@@ -91,7 +92,7 @@ static void measure_drafts(const Drafting *drafting)
 
 static ThaContextCosts *place_drafts(const Drafting *drafting, guint *n_parents)
 {
-    ThaContextCosts *contexts = g_new0(ThaContextCosts, get_draft(drafting, 0)->size);
+    ThaContextCosts *contexts = tha_large_new0(ThaContextCosts, get_draft(drafting, 0)->size);
 
     /* While its children are placed, a context's `end` is where the next one goes. */
     for (guint32 i = 0; i < drafting->drafts->len; i++) {
@@ -118,7 +119,7 @@ static ThaContextCosts *place_drafts(const Drafting *drafting, guint *n_parents)
 static void sum_subtrees(const Drafting *drafting, ThaContextCosts *contexts, guint n_parents)
 {
     Breakdown *self = drafting->result;
-    ThaCosts *next = self->incl = g_new(ThaCosts, n_parents);
+    ThaCosts *next = self->incl = tha_large_new0(ThaCosts, n_parents);
 
     for (guint32 i = drafting->drafts->len; i-- > 0;) {
         const Draft *draft = get_draft(drafting, i);
@@ -230,7 +231,7 @@ static void draft_thread(Drafting *drafting, const ThaThread *thread, const guin
             hidden[context->function->index] ? parent : draft_child(drafting, parent, context->function);
     }
     drafting->tracer = hidden[tracer->index] ? 0 : draft_child(drafting, 0, tracer);
-    self->own = g_new0(ThaCosts, drafting->drafts->len);
+    self->own = tha_large_new0(ThaCosts, drafting->drafts->len);
     self->own[drafting->tracer].counted = thread->contexts[0].counted;
 
     for (guint32 i = 0; i < thread->n_contexts; i++) {
@@ -389,7 +390,7 @@ typedef struct {
 static Step *sort_steps(Step *steps, guint n_steps, guint n_rows, guint end)
 {
     g_autofree guint *next = g_new0(guint, n_rows + 1);
-    Step *sorted = g_new0(Step, n_steps);
+    Step *sorted = tha_large_new0(Step, n_steps);
 
     for (guint i = 0; i < n_steps; i++)
         next[steps[i].ends[end] + 1]++;
@@ -406,7 +407,7 @@ static Step *list_steps(const Breakdown *self, guint n_steps)
 {
     const ThaContextCosts *contexts = self->breakdown.contexts;
     guint n_contexts = self->breakdown.n_contexts, n_rows = self->breakdown.n_functions;
-    Step *steps = g_new0(Step, n_steps), *step = steps;
+    Step *steps = tha_large_new0(Step, n_steps), *step = steps;
 
     for (guint32 i = 1; i < n_contexts; i++)
         *step++ = (Step){{contexts[contexts[i].parent].row, contexts[i].row}, i};

@@ -7,6 +7,7 @@
  */
 #include "analysis/profile/distortion.h"
 
+#include "trace/large.h"
 #include "trace/numbers.h"
 
 #define NEGLIGIBLE_SHARE 0.005
@@ -62,7 +63,7 @@ typedef struct {
 
 static Counts *count_contexts(const ThaThread *thread, const ThaMeasuredCpu *measured)
 {
-    Counts *counts = g_new0(Counts, thread->n_contexts);
+    Counts *counts = tha_large_new0(Counts, thread->n_contexts);
 
     for (guint i = 0; i < thread->n_contexts; i++)
         counts[i].measured = (double)(measured[i].all - measured[i].in_long_stretches);
@@ -101,15 +102,12 @@ static GArray *sum_by_function(const ThaThread *thread, const Counts *counts, gu
 
     for (guint i = 0; i < thread->n_contexts; i++) {
         const ThaFunction *function = tha_thread_get_function(thread, i);
-        gpointer place;
 
-        if (!g_hash_table_lookup_extended(known, function, NULL, &place)) {
+        places[i] = tha_index_table_intern(known, function, functions->len);
+        if (places[i] == functions->len) {
             Function blank = {.bytes = (double)tha_excess(MIN(function->size, LONGEST_STRAIGHT_CODE), HOOK_BYTES)};
-            place = GUINT_TO_POINTER(functions->len);
-            g_hash_table_insert(known, (gpointer)function, place);
             g_array_append_val(functions, blank);
         }
-        places[i] = GPOINTER_TO_UINT(place);
         add_counts(&g_array_index(functions, Function, places[i]).sum, &counts[i]);
     }
     return functions;
@@ -216,7 +214,7 @@ ThaOwnTime *tha_distortion_find_own_times(const ThaThread *thread, const ThaMeas
     g_autofree guint *places = g_new(guint, thread->n_contexts);
     g_autoptr(GArray) sums = sum_by_function(thread, counts, places);
     Function *functions = (Function *)sums->data;
-    ThaOwnTime *own = g_new(ThaOwnTime, thread->n_contexts);
+    ThaOwnTime *own = tha_large_new0(ThaOwnTime, thread->n_contexts);
 
     costs.floor = find_floor(thread, sums);
     for (guint i = 0; i < sums->len; i++)
