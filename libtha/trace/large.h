@@ -12,7 +12,7 @@ static inline gpointer tha_large_prepare(gpointer memory, gsize size)
 {
     gsize head = -(guintptr)memory % THA_HUGE_PAGE;
 
-    if (memory && size >= head + THA_HUGE_PAGE)
+    if (size >= head + THA_HUGE_PAGE)
         madvise((char *)memory + head, (size - head) / THA_HUGE_PAGE * THA_HUGE_PAGE, MADV_HUGEPAGE);
     return memory;
 }
