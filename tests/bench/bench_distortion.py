@@ -9,6 +9,7 @@ from harness import benchmark
 
 # A function that is inlined all the same would be a row for the tracers and not for perf.
 NO_INLINING = ["-fno-inline", "-Dalways_inline=unused", "-DSTBI_NO_SIMD"]
+PERF_SAMPLES = 15_000
 UFTRACE_UNITS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9}
 
 
@@ -30,6 +31,14 @@ def perf_samples(bench, command):
     return [(name, 1) for name in re.findall(rf"(\S+) \({re.escape(str(command.argv[0]))}\)", script.output)]
 
 
+def perf_profile(bench, command):
+    """The samples of as many runs as it takes to tell hundreds of small functions apart."""
+    samples = perf_samples(bench, command)
+    for _ in range(round(bench.count(PERF_SAMPLES) / len(samples)) - 1):
+        samples += perf_samples(bench, command)
+    return samples
+
+
 def uftrace_shares(bench, command):
     run = bench.run(command)
     rows = re.findall(r"([\d.]+) +(\w+) +\d+ +(\S+)$", uftrace_report(bench, run, "--demangle=no").output, re.MULTILINE)
@@ -45,9 +54,9 @@ def tha_shares(bench, command):
 def distortion(bench, program):
     sources, flags, arguments = PROGRAMS[program]
     commands = bench.contenders(sources, arguments(bench), "plain", "uftrace", "tha", flags=[*flags, *NO_INLINING])
-    first, second = (perf_samples(bench, commands["plain"]) for _ in range(2))
+    first, second = (perf_profile(bench, commands["plain"]) for _ in range(2))
     truth = shares(first + second)
-    bench.show("error between two perf runs", 100 * error(shares(first), shares(second)), "%")
+    bench.show("error between two perf profiles", 100 * error(shares(first), shares(second)), "%")
     theirs = error(uftrace_shares(bench, commands["uftrace"]), truth)
     ours = statistics.median(error(tha_shares(bench, commands["tha"]), truth) for _ in range(bench.rounds))
     bench.show("error of uftrace", 100 * theirs, "%")

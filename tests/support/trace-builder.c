@@ -259,6 +259,16 @@ void tha_script_fold(ThaScript *script, const char *symbol, guint64 calls, guint
     tally->amount += hit;
 }
 
+void tha_script_probe(ThaScript *script, const char *symbol, guint32 count, guint32 stretch)
+{
+    const guint32 empty = 20;
+    guint32 context = count_calls(script, symbol, 0);
+
+    script->record.empty_probes = (struct tha_probes){count, count * empty * THA_PROBE_UNITS};
+    g_array_index(script->nodes, struct tha_node_record, context).probes =
+        (struct tha_probes){count, count * (empty + stretch) * THA_PROBE_UNITS};
+}
+
 void tha_script_end_slice(ThaScript *script)
 {
     g_array_set_size(script->sliced_nodes, script->nodes->len);

@@ -28,6 +28,8 @@ void tha_script_tally(ThaScript *script, enum tha_tally_kind kind, guint64 count
 /* Folded calls from the current function (NULL: its own code), and the CPU time that ticks found there. They take
  * no time here: that is part of tha_script_run's. */
 void tha_script_fold(ThaScript *script, const char *symbol, guint64 calls, guint64 hit);
+/* Probes that found this much of a folded callee's own code between two hooks. */
+void tha_script_probe(ThaScript *script, const char *symbol, guint32 count, guint32 stretch);
 void tha_script_end_slice(ThaScript *script);
 /* The last step: the thread ends, or stays in a wait for good, or runs on and is polled. */
 void tha_script_end(ThaScript *script);

@@ -71,6 +71,26 @@ static void test_ticks_divide_cpu(Fixture *f, gconstpointer data G_GNUC_UNUSED)
                    f->profile->total.estimated);
 }
 
+static void test_hooks_time_is_the_tracers(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+    tha_builder_get_header(f->builder)->folded_call_ps = 3000;
+    tha_script_run(f->script, 595 * MS);
+    tha_script_fold(f->script, "empty", 30000000, 90 * MS);
+    tha_script_probe(f->script, "empty", 30000, 0);
+    tha_script_fold(f->script, "slow", 1000000, 503 * MS);
+    tha_script_probe(f->script, "slow", 1000, 500);
+    tha_script_fold(f->script, "hit_by_chance", 15000, MS);
+    tha_script_probe(f->script, "hit_by_chance", 60, 0);
+    tha_script_fold(f->script, "unprobed", 1000, MS);
+    measure(f, 0, 0);
+
+    g_assert_cmpuint(find(f, "empty").own->value[THA_COST_CPU], <, 15 * MS);
+    g_assert_cmpfloat_with_epsilon(find(f, "slow").own->value[THA_COST_CPU], 500e6, 10e6);
+    g_assert_cmpuint(find(f, "hit_by_chance").own->value[THA_COST_CPU], <, MS / 10);
+    g_assert_cmpfloat_with_epsilon(find(f, "unprobed").own->value[THA_COST_CPU], 1e6, 1e5);
+    g_assert_cmpuint(f->profile->total.value[THA_COST_CPU], ==, 595 * MS);
+}
+
 static void test_range_uses_its_own_ticks(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     const char *const phases[] = {"early", "late"};
@@ -237,6 +257,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add("/profile/ticks", Fixture, NULL, set_up, test_ticks_divide_cpu, tear_down);
+    g_test_add("/profile/hooks", Fixture, NULL, set_up, test_hooks_time_is_the_tracers, tear_down);
     g_test_add("/profile/range-ticks", Fixture, NULL, set_up, test_range_uses_its_own_ticks, tear_down);
     g_test_add("/profile/flood", Fixture, NULL, set_up, test_flood_lies_between_recorded_waits, tear_down);
     g_test_add("/profile/large-slice", Fixture, NULL, set_up, test_series_of_a_large_slice, tear_down);

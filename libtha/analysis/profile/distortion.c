@@ -3,7 +3,7 @@
  * Its probes (runtime/thread/probes.h) times its exact counts hold no hooks, but are a sample, and lack the overlap
  * that the processor finds between functions. Each function gets their mean, weighted by how sure they are.
  *
- * The constants were fitted to perf's profiles of twelve uninstrumented C and C++ programs. Times are nanoseconds.
+ * The constants were fitted to perf's profiles of 14 uninstrumented C and C++ programs. Times are nanoseconds.
  */
 #include "analysis/profile/distortion.h"
 
@@ -19,24 +19,29 @@
 #define LARGEST_FLOOR 1.17
 #define ENOUGH_PROBES 200
 /* What hides is guessed from the function's size, without the bytes that call the hooks. */
-#define HIDDEN_PER_CALL 0.72
-#define HIDDEN_PER_BYTE 0.0086
+#define HIDDEN_PER_CALL 0.15
+#define HIDDEN_PER_BYTE 0.009
 #define HOOK_BYTES 50
-#define LONGEST_STRAIGHT_CODE 350
+#define LONGEST_STRAIGHT_CODE 300
+/* A function with next to no code is often not even called without hooks; the others pay this for being called. */
+#define HIDDEN_PER_BODY 0.8
+#define HALF_A_BODY 16
 /* With no probe around it, this much of a stretch's end overlaps the code that follows. */
-#define OVERLAP 0.23
-#define LONGEST_OVERLAP 50
+#define OVERLAP 0.2
+#define LONGEST_OVERLAP 15
 /* The mean of a few probes is drawn toward what is usual, as if by this many more. */
 #define PRIOR_PROBES 30
-#define USUAL_STRETCH 1
-#define PROBED_SPREAD 0.39
+#define USUAL_STRETCH 0.5
+#define PROBED_SPREAD 0.6
 
 /* These are in units of a folded call's calibrated cost. */
-#define CALLEES_COST 1.4
-#define CALLERS_COST 0.7
+#define CALLEES_COST 2
+#define CALLERS_COST 0.4
 #define COST_SPREAD 1.7
 /* A measured time this many variances above the probed one shows that the probes missed something. */
 #define SURPRISE 33
+/* Among hundreds of rarely called functions, some catch this much by chance. */
+#define STRAY_TICKS (3 * TICK)
 
 /* Of a context, or of all that a function has. */
 typedef struct {
@@ -149,12 +154,17 @@ static double find_mean_stretch(const Counts *counts, double usual, const Costs 
     return MAX((above_floor + PRIOR_PROBES * usual) / (counts->probes + PRIOR_PROBES), 0);
 }
 
+static double guess_hidden_time(double bytes)
+{
+    return HIDDEN_PER_CALL + HIDDEN_PER_BODY * bytes / (bytes + HALF_A_BODY) + HIDDEN_PER_BYTE * bytes;
+}
+
 static ThaOwnTime estimate_from_probes(const Counts *context, const Function *function, const Costs *costs)
 {
     double stretch = find_mean_stretch(context, function->stretch, costs);
 
     stretch -= OVERLAP * MIN(stretch, LONGEST_OVERLAP);
-    return (ThaOwnTime){.per_call = (float)(stretch + HIDDEN_PER_CALL + HIDDEN_PER_BYTE * function->bytes),
+    return (ThaOwnTime){.per_call = (float)(stretch + guess_hidden_time(function->bytes)),
                         .per_call_made = (float)stretch};
 }
 
@@ -170,9 +180,12 @@ static double find_trust(const Function *function, const Costs *costs)
     const Counts *sum = &function->sum;
     double events = sum->calls + sum->calls_made;
     double spread = COST_SPREAD * costs->folded * events;
-    double measured_variance = spread * spread + TICK * costs->folded * MAX(events - sum->timed_events, 0);
-    double surplus = MAX(sum->measured - count_hook_time(sum, costs) - function->estimate, 0);
-    double explained = SURPRISE * measured_variance * sum->probes / (sum->probes + PRIOR_PROBES);
+    double ticked = (costs->folded + function->stretch) * MAX(events - sum->timed_events, 0);
+    double measured_variance = spread * spread + TICK * ticked;
+    double well_probed = sum->probes / (sum->probes + PRIOR_PROBES);
+    double expected = count_hook_time(sum, costs) + function->estimate + STRAY_TICKS * well_probed;
+    double surplus = MAX(sum->measured - expected, 0);
+    double explained = SURPRISE * measured_variance * well_probed;
     double probed_spread = PROBED_SPREAD * function->estimate;
     double probed_variance = probed_spread * probed_spread + MAX(surplus * surplus - explained, 0);
 
