@@ -64,5 +64,5 @@ def distortion(bench, program):
     bench.check("tha / uftrace", ours / theirs, at_most=0.6)
 
 
-for each in "interpreter", "image", "texture", "json":
+for each in "interpreter", "image", "texture", "font", "json":
     benchmark(distortion, each)

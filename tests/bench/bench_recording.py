@@ -3,11 +3,13 @@
 from harness import Command, benchmark, median
 
 LOOPS = ["loops.c"]
+FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
 # name: sources, flags, and the input that makes some tens of millions of calls
 PROGRAMS = {
     "empty": (LOOPS, [], lambda bench: ["calls", bench.count(50_000_000)]),
     "image": (["image.c"], [], lambda bench: [bench.count(1500)]),
     "texture": (["texture.c"], [], lambda bench: [bench.count(1000)]),
+    "font": (["font.c"], [], lambda bench: [FONT, bench.count(60)]),
     "json": (["json.cc"], [], lambda bench: [bench.count(5000)]),
     "interpreter": (
         ["interpreter.c", "/usr/share/duktape/duktape.c"],
@@ -95,7 +97,7 @@ def race_loop(bench, loop, operations, what, *others):
 @benchmark
 def uncontended_lock(bench):
     # glibc leaves out the atomic instructions until the process has a second thread.
-    for loop in "lock", "lock-threaded":
+    for loop in "lock", "lock-threaded", "recursive", "rwlock", "semaphore":
         runs = race_loop(bench, loop, bench.count(50_000_000), "lock and unlock")
         bench.check(f"{loop}, tha / plain", runs["tha"].wall / runs["plain"].wall, at_most=2)
 

@@ -95,6 +95,15 @@ def test_locks_return_what_they_do_untraced():
     assert "shared->count = 200000" in plain.stdout
 
 
+def test_locks_that_the_only_thread_took_hold_against_a_second():
+    rows = table("locks", quiet(build("lone-locker.c")).trace)
+    assert {row["lock"]: (row["acquisitions"], row["contended"]) for row in rows} == {
+        "plain": (200_001, 1),
+        "recursive": (400_002, 0),
+        "semaphore": (200_001, 0),
+    }
+
+
 def test_calls_before_and_after_main(cxx_toolchain):
     library = build("early-library.c", "gcc", "-shared", "-fPIC", link=False, output="libearly.so")
     recording = quiet(build("before-and-after.cc", cxx_toolchain, library))

@@ -60,6 +60,20 @@ ALWAYS_INLINE bool holds_begin_quickly(const struct lock_name *lock)
     return tally;
 }
 
+/* For a semaphore, or a lock that the thread has already. There is no hold to time. */
+ALWAYS_INLINE bool holds_count_quickly(const struct lock_name *lock)
+{
+    struct recorder *recorder = current;
+    uint32_t object;
+    if (UNLIKELY(!gate_is_open_or_ajar(recorder) || !locks_find(lock, &object)))
+        return false;
+    struct tha_tally_record *tally = tally_cached(recorder, THA_TALLY_HOLD, recorder->top->context, object);
+    if (UNLIKELY(!tally || tally->count & COUNT_CLEAN))
+        return false;
+    arch_increment(&tally->count);
+    return true;
+}
+
 ALWAYS_INLINE bool holds_end_quickly(uintptr_t address)
 {
     struct recorder *recorder = current;

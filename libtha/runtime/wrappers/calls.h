@@ -40,7 +40,10 @@ void call_acquired_slowly(const struct lock_name *lock, enum acquisition acquisi
 /* The lock was taken without waiting. */
 ALWAYS_INLINE void call_acquired(const struct lock_name *lock, enum acquisition acquisition)
 {
-    if (UNLIKELY(acquisition != ACQUIRED_LOCK || !holds_begin_quickly(lock))) {
+    bool recorded = LIKELY(acquisition == ACQUIRED_LOCK)
+                        ? holds_begin_quickly(lock)
+                        : acquisition == ACQUIRED_COUNT && holds_count_quickly(lock);
+    if (UNLIKELY(!recorded)) {
         struct lock_name copy = *lock;
         call_acquired_slowly(&copy, acquisition);
     }

@@ -5,8 +5,6 @@
 #include "runtime/wrappers/deadlines.h"
 #include "runtime/wrappers/mutex-layout.h"
 
-#include <linux/futex.h>
-
 ALWAYS_INLINE bool is_held_again(const pthread_mutex_t *mutex)
 {
     return UNLIKELY((mutex->__data.__kind & KIND_TYPE) == PTHREAD_MUTEX_RECURSIVE) && mutex->__data.__count > 1;
@@ -43,13 +41,22 @@ static NOINLINE int try_special_mutex(pthread_mutex_t *mutex, struct deadline de
     return LOAD(mutex->__data.__lock) && !own ? EBUSY : lock_for_real(mutex, deadline);
 }
 
-static NOINLINE int lock(pthread_mutex_t *mutex, struct deadline deadline, uintptr_t site)
+ALWAYS_INLINE int try_mutex(pthread_mutex_t *mutex, struct deadline deadline)
+{
+    int kind = LOAD(mutex->__data.__kind);
+    if (UNLIKELY(kind & KIND_ROBUST_OR_PRIORITY))
+        return try_special_mutex(mutex, deadline);
+    /* Unlike trylock, a lock that cannot block needs no atomic instruction. */
+    if (ONLY_THREAD && !(kind & KIND_SHARED) && !LOAD(mutex->__data.__lock))
+        return REAL(pthread_mutex_lock)(mutex);
+    return REAL(pthread_mutex_trylock)(mutex);
+}
+
+ALWAYS_INLINE int lock(pthread_mutex_t *mutex, struct deadline deadline, uintptr_t site)
 {
     if (UNLIKELY(!deadline_is_sound(deadline)))
         return wait_for_mutex(mutex, deadline, site);
-    int result = UNLIKELY(LOAD(mutex->__data.__kind) & KIND_ROBUST_OR_PRIORITY)
-                     ? try_special_mutex(mutex, deadline)
-                     : REAL(pthread_mutex_trylock)(mutex);
+    int result = try_mutex(mutex, deadline);
     if (UNLIKELY(result == EBUSY))
         return wait_for_mutex(mutex, deadline, site);
     call_acquired(&(struct lock_name){THA_OBJECT_MUTEX, (uintptr_t)mutex, stamp_of(mutex), site},
@@ -68,7 +75,7 @@ static NOINLINE int wait_without_deadline(pthread_mutex_t *mutex, uintptr_t site
 }
 
 /* A folded hold of a default mutex takes and drops it just as glibc does, which saves two calls and keeps our work
- * out of the critical section. The futex word is 0 when free, 1 when taken, and 2 when awaited. */
+ * out of the critical section. */
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
     struct recorder *recorder = current;
@@ -76,8 +83,7 @@ EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
         LIKELY(LOAD(mutex->__data.__kind) == 0) ? holds_prepare(recorder, MUTEX_NAME(mutex)) : NULL;
     if (UNLIKELY(!tally))
         return lock_without_deadline(mutex, CALLER_SITE);
-    if (UNLIKELY(!__atomic_compare_exchange_n(&mutex->__data.__lock, &(int){0}, 1, false, __ATOMIC_ACQUIRE,
-                                              __ATOMIC_RELAXED)))
+    if (UNLIKELY(!mutex_word_take(&mutex->__data.__lock)))
         return wait_without_deadline(mutex, CALLER_SITE);
     mutex->__data.__owner = (int)recorder->thread->tid;
     mutex->__data.__nusers++;
@@ -119,8 +125,7 @@ EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
         return unlock_for_real(mutex);
     mutex->__data.__owner = 0;
     mutex->__data.__nusers--;
-    if (UNLIKELY(__atomic_exchange_n(&mutex->__data.__lock, 0, __ATOMIC_RELEASE) > 1))
-        SYS(SYS_futex, &mutex->__data.__lock, FUTEX_WAKE_PRIVATE, 1);
+    mutex_word_drop(&mutex->__data.__lock);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* loops NAME COUNT [THREADS]: one operation, many times over. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,8 +10,11 @@
 
 static long count;
 static long threads = 1;
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static volatile long shared;
+/* Aligned, or each build would share other cache lines in a fight. */
+static _Alignas(64) pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Alignas(64) volatile long shared;
+static pthread_mutex_t recursive_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 
 __attribute__((noinline)) static void empty(void)
 {
@@ -35,6 +39,38 @@ static void *lock(void *unused)
         pthread_mutex_lock(&mutex);
         shared++;
         pthread_mutex_unlock(&mutex);
+    }
+    return unused;
+}
+
+static void *lock_recursive(void *unused)
+{
+    for (long i = count; i > 0; i--) {
+        pthread_mutex_lock(&recursive_mutex);
+        shared++;
+        pthread_mutex_unlock(&recursive_mutex);
+    }
+    return unused;
+}
+
+static void *lock_to_read(void *unused)
+{
+    for (long i = count; i > 0; i--) {
+        pthread_rwlock_rdlock(&rwlock);
+        shared++;
+        pthread_rwlock_unlock(&rwlock);
+    }
+    return unused;
+}
+
+static void *take_semaphore(void *unused)
+{
+    sem_t semaphore;
+    sem_init(&semaphore, 0, 1);
+    for (long i = count; i > 0; i--) {
+        sem_wait(&semaphore);
+        shared++;
+        sem_post(&semaphore);
     }
     return unused;
 }
@@ -78,9 +114,12 @@ static const struct {
     void *(*run)(void *);
     int on_threads;
 } loops[] = {
-    {"calls", calls, 0},        {"busy", calls, 1},  {"lock", lock, 0},
-    {"lock-threaded", lock, 1}, {"fight", lock, 1},  {"write", write_bytes, 0},
-    {"malloc", allocate, 0},    {"spawn", spawn, 0}, {"idle", idle, 1},
+    {"calls", calls, 0},         {"busy", calls, 1},
+    {"lock", lock, 0},           {"lock-threaded", lock, 1},
+    {"fight", lock, 1},          {"write", write_bytes, 0},
+    {"malloc", allocate, 0},     {"spawn", spawn, 0},
+    {"idle", idle, 1},           {"recursive", lock_recursive, 1},
+    {"rwlock", lock_to_read, 1}, {"semaphore", take_semaphore, 1},
 };
 
 static void run_on_threads(void *(*run)(void *))
