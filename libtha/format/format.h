@@ -12,6 +12,10 @@
 #define THA_FORMAT_VERSION 1
 #define THA_TRACE_FILE "trace"
 
+/* The runtime's own thread. perf reports its renaming in order with the samples, however often recording pauses. */
+#define THA_KEEPER_NAME "tha"
+#define THA_PAUSED_KEEPER_NAME "tha paused"
+
 /* ---- The process ---- */
 
 enum tha_ending {
@@ -34,6 +38,7 @@ enum tha_process_flag {
     THA_PROCESS_STDIO_UNSEEN = 1 << 10,    /* this libc's stdio could not be followed */
     THA_PROCESS_BYPASSED = 1 << 11,        /* libc comes before libtha, and its calls could not be redirected */
     THA_PROCESS_OWN_ALLOCATOR = 1 << 12,   /* the executable has its own malloc, whose blocks are not counted */
+    THA_PROCESS_STARTED_PAUSED = 1 << 13,
 };
 
 struct tha_file_header {
@@ -55,8 +60,7 @@ struct tha_file_header {
     uint32_t timed_call_ps;  /* and to a timed one */
     uint32_t doorbell;       /* a shared futex: add 1 and wake it */
     uint32_t pause_applied;  /* the value of `paused` that is in force */
-    uint8_t reserved[28];
-    uint64_t pause_changed; /* when `pause_applied` last did, or 0 */
+    uint8_t reserved[36];
     char host[64];
     char program[320]; /* path of the executable; its tail, if longer */
 };

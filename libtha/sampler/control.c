@@ -91,11 +91,9 @@ void tha_control_unmap_header(struct tha_file_header *header)
     munmap(header, sizeof *header);
 }
 
-gboolean tha_control_was_paused(const struct tha_file_header *header, guint64 time)
+gboolean tha_control_is_paused(const struct tha_file_header *header)
 {
-    gboolean paused = __atomic_load_n(&header->pause_applied, __ATOMIC_ACQUIRE) != 0;
-    guint64 changed = __atomic_load_n(&header->pause_changed, __ATOMIC_RELAXED);
-    return changed && time < header->start_monotonic + changed ? !paused : paused;
+    return is_applied(header, TRUE);
 }
 
 gboolean tha_control_set_paused(guint32 pid, gboolean paused, gboolean *applied, GError **error)

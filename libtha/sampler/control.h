@@ -8,8 +8,7 @@
 /* NULL unless the process is ours and is recording. */
 struct tha_file_header *tha_control_map_header(guint32 pid);
 void tha_control_unmap_header(struct tha_file_header *header);
-/* For a time of CLOCK_MONOTONIC that is not before the last switch but one. */
-gboolean tha_control_was_paused(const struct tha_file_header *header, guint64 time);
+gboolean tha_control_is_paused(const struct tha_file_header *header);
 
 #define THA_CONTROL_TIMEOUT (2 * G_TIME_SPAN_SECOND)
 

@@ -27,6 +27,7 @@ typedef struct {
     char *name;              /* that threads have unless the program names them */
     ThaAddressSpace *space;
     guint n_threads;
+    gboolean paused;                /* as of the latest event */
     struct tha_file_header *header; /* of libtha's trace, or NULL */
     guint header_searches;
     guint64 next_header_search;
@@ -173,6 +174,8 @@ static Thread *add_thread(ThaRecorder *recorder, Process *process, guint32 tid, 
 
 static void name_thread(ThaRecorder *recorder, Thread *thread, const char *name)
 {
+    if (g_strcmp0(name, THA_PAUSED_KEEPER_NAME) == 0)
+        name = THA_KEEPER_NAME;
     if (!name || g_strcmp0(name, thread->name ? thread->name : thread->process->name) == 0)
         return;
     g_free(thread->name);
@@ -245,6 +248,7 @@ void tha_recorder_fork(ThaRecorder *recorder, const ThaTaskEvent *child, guint32
         process->parent_pid = parent_pid;
         process->program = g_strdup(creator->process->program);
         process->name = g_strdup(creator->process->name);
+        process->paused = creator->process->paused;
     }
     add_thread(recorder, process, child->tid, child->time);
 }
@@ -265,7 +269,11 @@ void tha_recorder_exec(ThaRecorder *recorder, const ThaTaskEvent *event, const c
 
 void tha_recorder_rename(ThaRecorder *recorder, const ThaTaskEvent *event, const char *name)
 {
-    name_thread(recorder, get_thread(recorder, event), name);
+    Thread *thread = get_thread(recorder, event);
+    gboolean paused = g_str_equal(name, THA_PAUSED_KEEPER_NAME);
+    if (paused || g_str_equal(name, THA_KEEPER_NAME))
+        thread->process->paused = paused;
+    name_thread(recorder, thread, name);
 }
 
 void tha_recorder_map(ThaRecorder *recorder, const ThaTaskEvent *event, const ThaMapping *mapping)
@@ -339,14 +347,15 @@ static guint32 add_unknown_frame(ThaRecorder *recorder)
     return tha_sample_writer_add_frame(recorder->writer, THA_SAMPLES_ROOT, recorder->unknown_module, 0);
 }
 
-static gboolean is_paused(const ThaRecorder *recorder, Process *process, guint64 time)
+/* ptrace has no events, but its samples are of this moment, and so is the header. */
+static void read_pause(Process *process, guint64 time)
 {
-    if (!process->header && (recorder->flags & THA_SAMPLES_LAUNCHED) &&
-        process->header_searches < HEADER_SEARCHES && time >= process->next_header_search) {
+    if (!process->header && process->header_searches < HEADER_SEARCHES && time >= process->next_header_search) {
         process->header = tha_control_map_header(process->pid);
         process->next_header_search = time + (HEADER_SEARCH_INTERVAL << process->header_searches++);
     }
-    return process->header && tha_control_was_paused(process->header, time);
+    if (process->header)
+        process->paused = tha_control_is_paused(process->header);
 }
 
 void tha_recorder_sample(ThaRecorder *recorder, const ThaTaskEvent *event, const ThaRawSample *sample)
@@ -355,7 +364,9 @@ void tha_recorder_sample(ThaRecorder *recorder, const ThaTaskEvent *event, const
     gboolean is_stranger = event->pid == 0 && sample->user;
     Thread *thread = get_thread(recorder, is_stranger ? &(ThaTaskEvent){event->time, NO_PID, NO_PID} : event);
     recorder->taken += sample->hits;
-    if (is_paused(recorder, thread->process, event->time))
+    if (recorder->flags & THA_SAMPLES_PTRACE)
+        read_pause(thread->process, event->time);
+    if (thread->process->paused && (recorder->flags & THA_SAMPLES_LAUNCHED))
         return;
     guint32 frame = sample->user ? add_user_frames(recorder, thread, event->time, sample->user) : THA_SAMPLES_ROOT;
     frame = tha_kernel_frames_add(recorder->kernel, frame, sample->kernel, sample->n_kernel);

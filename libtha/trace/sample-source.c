@@ -10,8 +10,6 @@
 #define MIN_UNSAMPLED_PERIODS 20
 #define MIN_UNSAMPLED_PERCENT 10
 
-#define TRACER_THREAD_NAME "tha"
-
 typedef enum {
     IN_PROGRAM,
     IN_WRAPPER, /* in libtha, which may go on to call what the program asked for */
@@ -88,7 +86,7 @@ static ThaThread *get_thread(Source *source, const ThaSampledThread *sampled)
     if (!*process)
         *process = find_recorded_process(source, owner) ?: add_process(source, owner);
     ThaThread *thread = tha_loader_find_thread(*process, sampled->tid, sampled->end);
-    if (thread || (sampled->tid != owner->pid && g_strcmp0(sampled->name, TRACER_THREAD_NAME) == 0))
+    if (thread || (sampled->tid != owner->pid && g_strcmp0(sampled->name, THA_KEEPER_NAME) == 0))
         return thread;
     return tha_loader_add_thread(*process, sampled->tid, sampled->name, sampled->start, sampled->end);
 }

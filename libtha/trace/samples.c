@@ -126,9 +126,12 @@ void tha_loader_add_sample(ThaThread *thread, const ThaSample *sample)
     ThaThreadPrivate *self = (ThaThreadPrivate *)thread;
     ThaSample added = *sample;
 
+    added.time = to_process_time(thread->process, sample->time);
+    /* The loader ran before libtha could tell the sampler. */
+    if (!added.time && (((ThaProcessPrivate *)thread->process)->header.flags & THA_PROCESS_STARTED_PAUSED))
+        return;
     if (!self->samples)
         begin_samples(self);
-    added.time = to_process_time(thread->process, sample->time);
     g_array_append_val(self->samples, added);
 }
 

@@ -104,10 +104,19 @@ def test_an_instrumented_program_keeps_its_counts():
     assert profile["heavy"]["samples"] == pytest.approx(240, rel=0.1)
 
 
-def test_a_pause_also_pauses_samples(means):
-    profile = functions(sampled(means, compile_program("sampling/paused.c", instrument=False)))
+@pytest.mark.parametrize("parts", [1, 30])
+def test_a_pause_also_pauses_samples(means, parts):
+    profile = functions(sampled(means, compile_program("sampling/paused.c", instrument=False), parts))
     assert profile["recorded"]["cpu_incl"] == pytest.approx(300 * MS, rel=0.1)
     assert "unrecorded" not in profile
+
+
+def test_a_program_that_starts_paused_has_no_samples_of_its_start():
+    need_perf()
+    command = THA, "record", "--rate", "10000", "--", compile_program("sampling/paused.c", instrument=False), 30
+    profile = functions(record(*command, env={"THA_PAUSED": 1}).trace)
+    assert profile["recorded"]["cpu_incl"] == pytest.approx(300 * MS, rel=0.1)
+    assert not {"_dl_start", "unrecorded"} & profile.keys()
 
 
 def test_cpu_time_that_gave_no_samples_is_noted():

@@ -14,7 +14,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/prctl.h>
 
 #define STACK_SIZE (64 * KIB)
 /* How much of its end a killed program's trace can lack. */
@@ -115,7 +114,7 @@ static void serve(void)
 static int keeper_main(void *unused)
 {
     (void)unused;
-    SYS(SYS_prctl, PR_SET_NAME, "tha");
+    pause_name_keeper();
     long error = SYS(SYS_unshare, CLONE_FILES);
     /* Container sandboxes refuse unshare, but allow close_range to do the same. */
     if (error)

@@ -9,6 +9,8 @@
 #include "runtime/thread/threads.h"
 #include "runtime/wrappers/calls.h"
 
+#include <sys/prctl.h>
+
 /* One word, to be read whole. The low bit says paused. The rest is the total paused time while recording, and the
  * total recorded time while paused. */
 static uint64_t state;
@@ -20,10 +22,19 @@ uint64_t pause_total(uint64_t now, bool *paused)
     return *paused ? now - MIN(now, word >> 1) : word >> 1;
 }
 
+void pause_name_keeper(void)
+{
+    SYS(SYS_prctl, PR_SET_NAME, state & 1 ? THA_PAUSED_KEEPER_NAME : THA_KEEPER_NAME);
+}
+
 void pause_start(void)
 {
     state = process.generation == 1 ? settings.paused : state & 1;
     process.header->paused = process.header->pause_applied = (uint32_t)state;
+    if (state) {
+        process.header->flags |= THA_PROCESS_STARTED_PAUSED;
+        pause_name_keeper();
+    }
 }
 
 void pause_follow_wish(void)
@@ -33,7 +44,7 @@ void pause_follow_wish(void)
         return;
     uint64_t now = clock_precise();
     STORE(state, (now - (state >> 1)) << 1 | wish);
-    STORE(process.header->pause_changed, now);
+    pause_name_keeper();
     process_nudge();
     PUBLISH(process.header->pause_applied, wish);
 }

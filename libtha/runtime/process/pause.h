@@ -5,6 +5,7 @@
 
 void pause_start(void);
 void pause_follow_wish(void);
+void pause_name_keeper(void);
 
 /* Returns how long recording has been paused, in all, up to `now`. */
 uint64_t pause_total(uint64_t now, bool *paused);

@@ -1,26 +1,30 @@
-/* 300 ms of CPU time with recording on, between two stretches with it off. */
+/* paused PARTS: 300 ms of CPU time with recording on, in parts between stretches with it off. */
+#include <stdlib.h>
 #include <tha.h>
 
 #include "burn.h"
 
-static FUNCTION void recorded(void)
+static FUNCTION void recorded(long ms)
 {
-    burn(300);
+    burn(ms);
 }
 
-static FUNCTION void unrecorded(void)
+static FUNCTION void unrecorded(long ms)
 {
-    burn(300);
+    burn(ms);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    long parts = atol(argv[1]);
     burn(50);
     tha_pause();
-    unrecorded();
-    tha_resume();
-    recorded();
-    tha_pause();
-    unrecorded();
+    unrecorded(300 / parts);
+    for (long i = 0; i < parts; i++) {
+        tha_resume();
+        recorded(300 / parts);
+        tha_pause();
+        unrecorded(300 / parts);
+    }
     return 0;
 }
