@@ -8,7 +8,8 @@ import struct
 
 import pytest
 from support import PROGRAMS, compile_source, one, record, scratch_dir, table, tha, traces_in
-from support.profiles import MS, calls, json_lines
+from support.profiles import MS, calls
+from support.runtime import json_lines
 
 RANKS = 4
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from support import one, record, run, table
-from support.profiles import (MS, assert_adds_up, assert_expected_waits, build, calls, functions, in_namespaces,
-                              json_lines, paths, quiet, threads, whole)  # fmt: skip
+from support.profiles import MS, assert_adds_up, assert_expected_waits, calls, functions, paths, threads, whole
+from support.runtime import build, in_namespaces, json_lines, quiet
 
 FORTIFIED = ["-D_FORTIFY_SOURCE=2"]
 LARGE_FILES = ["-D_FILE_OFFSET_BITS=64"]

@@ -2,7 +2,8 @@
 
 import pytest
 from support import one, table
-from support.profiles import MS, assert_adds_up, build, calls, functions, paths, quiet
+from support.profiles import MS, assert_adds_up, calls, functions, paths
+from support.runtime import build, quiet
 
 
 @pytest.mark.parametrize("flags", [[], ["-D_FORTIFY_SOURCE=2"]], ids=["plain", "fortified"])

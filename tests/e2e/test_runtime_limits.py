@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 from support import record, table
-from support.profiles import assert_adds_up, build, calls, functions, in_namespaces, notes, paths, quiet, threads, whole
+from support.profiles import assert_adds_up, calls, functions, notes, paths, threads, whole
+from support.runtime import build, in_namespaces, quiet
 
 MB = 1 << 20
 

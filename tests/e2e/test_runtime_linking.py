@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 from support import RUNTIME, RUNTIME_DIR, SOURCE, compile_source, one, run, table
-from support.profiles import MS, assert_expected_waits, build, calls, functions, notes, paths, quiet, whole
+from support.profiles import MS, assert_expected_waits, calls, functions, notes, paths, whole
+from support.runtime import build, quiet
 
 SIMPLE = {"main": 1, "main;step": 1000}
 LIBRARY = [f"-L{RUNTIME_DIR}", f"-Wl,-rpath,{RUNTIME_DIR}", "-ltha"]

@@ -2,7 +2,7 @@
 
 import pytest
 from support import BUILD, SOURCE, Toolchain, run, scratch_dir, targets
-from support.profiles import build, quiet
+from support.runtime import build, quiet
 
 # Left out: tests that need Debian's other libraries, which are built for its own glibc.
 # isort: off

@@ -7,7 +7,8 @@ import time
 
 import pytest
 from support import compile_source, one, record, run, started, table, tha, traces_in, wait_until
-from support.profiles import MS, assert_adds_up, build, calls, functions, paths, quiet
+from support.profiles import MS, assert_adds_up, calls, functions, paths
+from support.runtime import build, quiet
 
 
 def calls_by_process(trace, function):

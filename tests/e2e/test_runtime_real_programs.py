@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 from support import compile_program, record, table
-from support.profiles import assert_adds_up, quiet, threads, whole
+from support.profiles import assert_adds_up, threads, whole
+from support.runtime import quiet
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 CONCURRENT_QUEUE = Path("/usr/share/doc/libconcurrentqueue-dev/examples")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from support import record, tha, traces_in
-from support.profiles import MS, assert_adds_up, build, calls, functions, notes, paths, quiet, whole
+from support.profiles import MS, assert_adds_up, calls, functions, notes, paths, whole
+from support.runtime import build, quiet
 
 NOBODY = 65534
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")

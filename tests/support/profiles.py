@@ -1,38 +1,17 @@
-"""The shapes in which the runtime's tests look at a trace."""
+"""The shapes in which tests look at a trace's profile."""
 
-import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from .compilers import compile_program
-from .processes import Recording, record, run
+from .processes import Recording
 from .reports import Row, csv_rows, one, report, table
+from .runtime import json_lines
 
 MS = 1_000_000
 STATES = ("cpu", "sync_wait", "read_wait", "write_wait", "poll_wait", "sleep", "other_wait")
-
-
-def build(source: str, toolchain: Any = None, *flags: Any, **options: Any) -> Path:
-    """Compiles a program of tests/programs/runtime."""
-    return compile_program(Path("runtime") / source, toolchain, flags=flags, **options)
-
-
-def quiet(*command: Any, **options: Any) -> Recording:
-    """Records a run in which the runtime has nothing to complain of."""
-    recording = record(*command, **options)
-    assert recording.stderr == ""
-    return recording
-
-
-def in_namespaces(*options: str) -> list[str]:
-    """A command prefix that gives a program namespaces of its own; skips the test where that is refused."""
-    command = ["unshare", "--user", "--map-root-user", *options]
-    if run(*command, "true", status=None).returncode:
-        pytest.skip("user namespaces are not allowed here")
-    return command
 
 
 def _calls_by(key: str, rows: list[dict[str, str]]) -> Counter[str]:
@@ -68,10 +47,6 @@ def whole(*args: Any) -> Row:
 
 def notes(*args: Any) -> str:
     return "\n".join(report("prof", *args)["notes"])
-
-
-def json_lines(recording: Recording) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in recording.stdout.splitlines()]
 
 
 def assert_adds_up(trace: Path) -> None:
