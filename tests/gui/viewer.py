@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +15,7 @@ from desktop import Desktop
 from support import THA_GUI, scratch_dir, started, wait_until
 
 LEFT, MIDDLE, RIGHT, WHEEL_UP, WHEEL_DOWN = range(1, 6)
+DOUBLE_CLICK_SECONDS, DOUBLE_CLICK_PIXELS = 0.4, 8
 
 
 class Viewer:
@@ -20,6 +23,7 @@ class Viewer:
         self.desktop = desktop
         self.process = process
         self.log = log
+        self._clicked_at: dict[tuple[int, int], float] = {}
         self.application = self.wait(lambda: Node.desktop(desktop.bus).children)[-1]
         self.window = self.wait(lambda: self.application.children)[0]
         self._footer = self.find("status").find_all("label")[0]
@@ -153,7 +157,12 @@ class Viewer:
         self.desktop.xdotool("mousemove", *self.point(node, at))
 
     def click(self, node: Node, button: int = LEFT, count: int = 1, at: tuple[float, float] = (0.5, 0.5)) -> None:
-        self.desktop.xdotool("mousemove", *self.point(node, at), "click", "--repeat", count, "--delay", 1, button)
+        """Never so soon after another click nearby that the two would be a double click."""
+        point = self.point(node, at)
+        nearby = [when for other, when in self._clicked_at.items() if math.dist(point, other) <= DOUBLE_CLICK_PIXELS]
+        time.sleep(max(max(nearby, default=0) + DOUBLE_CLICK_SECONDS - time.monotonic(), 0))
+        self.desktop.xdotool("mousemove", *point, "click", "--repeat", count, "--delay", 1, button)
+        self._clicked_at[point] = time.monotonic()
 
     def drag(self, start: tuple[int, int], end: tuple[int, int]) -> None:
         middle = [(a + b) // 2 for a, b in zip(start, end)]

@@ -95,8 +95,6 @@ static gboolean follow_chart(gpointer data)
     for (guint i = 0, placed = 0; placed < self->spots->len; i++)
         if (rank_of(chart, &g_array_index(items, ThaItem, i), i) >= least)
             describe(&g_array_index(self->spots, Spot, placed++), chart, &g_array_index(items, ThaItem, i));
-    gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY,
-                                tha_chart_is_loading(chart), -1);
     tha_scrollable_relayout(self->parent);
     return G_SOURCE_REMOVE;
 }
@@ -121,4 +119,8 @@ void tha_spots_allocate(ThaSpots *self)
         graphene_rect_intersection(&box, &viewport, &box);
         tha_widget_place(spot->widget, box.origin.x, box.origin.y, (int)box.size.width, (int)box.size.height);
     }
+    /* Only now do the spots have their places. */
+    if (*self->chart && !self->timer)
+        gtk_accessible_update_state(GTK_ACCESSIBLE(self->parent), GTK_ACCESSIBLE_STATE_BUSY,
+                                    tha_chart_is_loading(*self->chart), -1);
 }
