@@ -331,7 +331,8 @@ struct tha_tally_record {
  * ends the block. */
 
 /* Slices say when the counters grew. They follow one another from the thread's start; what the totals hold
- * beyond the last END belongs to the time from there to `clocked`. A long wait or call is a slice by itself. */
+ * beyond the last END belongs to the time from there to `clocked`. A long wait or call is a slice by itself,
+ * and a slice usually ends where recording pauses or resumes. */
 enum tha_slice_tag {
     THA_SLICE_NODE = 1, /* node id, calls */
     THA_SLICE_TALLY,    /* tally id, count, wall, off, amount */
@@ -373,8 +374,6 @@ enum tha_event_tag {
     THA_EVENT_WAKE = 8 << 2,
     /* delta, label object, context. */
     THA_EVENT_MARK = 9 << 2,
-    /* delta, paused: recording pauses (1) or resumes (0). */
-    THA_EVENT_PAUSE = 10 << 2,
 };
 
 enum tha_event_flag {

@@ -105,9 +105,6 @@ static gboolean read_fields(ThaEventBlock *block, ThaEvent *event)
         event->object = read_object(block);
         event->context = read_context(block);
         return TRUE;
-    case THA_EVENT_PAUSE:
-        event->flags = tha_stream_read_number(&block->stream) != 0;
-        return TRUE;
     }
     return FALSE;
 }

@@ -13,7 +13,7 @@ typedef struct {
     guint32 object;           /* WAIT, RELEASE, WAKE, MARK */
     enum tha_tally_kind kind; /* WAIT */
     guint32 taker;            /* RELEASE */
-    guint32 flags;            /* WAIT, RELEASE: enum tha_event_flag. PAUSE: 1 if paused */
+    guint32 flags;            /* WAIT, RELEASE: enum tha_event_flag */
     guint64 address;          /* WAIT, RELEASE, WAKE */
     guint64 wall;             /* WAIT, LONG_CALL. RELEASE: how long it was held */
     guint64 off;              /* WAIT, LONG_CALL, OFF */

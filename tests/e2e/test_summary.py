@@ -107,6 +107,15 @@ def test_paused_time_is_no_part_of_the_run():
     assert sum(row["time"] for row in table("path", trace)) == pytest.approx(recorded, rel=0.05)
 
 
+def test_many_short_pauses_are_no_part_of_the_path():
+    trace = scene("flicker")
+    path = table("path", trace)
+    assert sum(row["time"] for row in path) == pytest.approx(one(table("prof", "--level", "program", trace))["wall"], rel=0.01)
+    worked = one(table("prof", trace), function="work_briefly")["wall"]
+    assert one(path, function="work_briefly")["time"] == pytest.approx(worked, rel=0.05)
+    assert "of it paused" in tha("summary", trace).stdout
+
+
 def test_a_semaphore_used_as_a_lock():
     check_first_finding(scene("semaphore_lock"), "lock", ["gate", "gate_user"])
 

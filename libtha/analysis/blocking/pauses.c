@@ -11,11 +11,13 @@ static gboolean was_ever_paused(const ThaThread *thread)
     return FALSE;
 }
 
-/* The ThaRanges of the slices that were mostly paused. */
+/* ThaRanges. A slice tells only how much of it was paused: that part continues the pause before it, or else starts
+ * one. */
 static GArray *list_pauses(const ThaThread *thread)
 {
     g_autoptr(ThaSliceCursor) cursor = tha_slice_cursor_new(thread);
     GArray *pauses = g_array_new(FALSE, FALSE, sizeof(ThaRange));
+    guint64 paused_until = thread->process->flags & THA_PROCESS_STARTED_PAUSED ? thread->start : G_MAXUINT64;
 
     for (const ThaSlice *slice; (slice = tha_slice_cursor_next(cursor));) {
         guint64 paused = 0;
@@ -23,8 +25,12 @@ static GArray *list_pauses(const ThaThread *thread)
         for (const ThaGrowth *growth = slice->tallies; growth < slice->tallies + slice->n_tallies; growth++)
             if (thread->tallies[growth->index].kind == THA_TALLY_PAUSED)
                 paused += growth->wall;
-        if (paused > (slice->end - slice->start) / 2)
-            g_array_append_vals(pauses, (&(ThaRange){slice->start, slice->end}), 1);
+        paused = MIN(paused, slice->end - slice->start);
+        if (!paused)
+            continue;
+        guint64 from = paused_until == slice->start ? slice->start : slice->end - paused;
+        paused_until = from + paused;
+        g_array_append_vals(pauses, (&(ThaRange){from, paused_until}), 1);
     }
     return pauses;
 }

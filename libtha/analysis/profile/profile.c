@@ -121,7 +121,9 @@ static void add_processes(Profile *self, const Job *jobs)
         start = MIN(start, costs->process->start);
         end = MAX(end, costs->process->end);
     }
-    profile->total.value[THA_COST_WALL] = tha_excess(measure_overlap(profile->range, start, end), paused);
+    guint64 elapsed = measure_overlap(profile->range, start, end);
+    profile->paused = MIN(paused, elapsed);
+    profile->total.value[THA_COST_WALL] = elapsed - profile->paused;
     self->merged = g_new0(ThaBreakdown *, profile->n_processes + 1);
 }
 

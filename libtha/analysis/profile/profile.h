@@ -56,6 +56,7 @@ typedef struct {
     const ThaTrace *trace;
     ThaRange range;      /* with `to` filled in */
     ThaCosts total;      /* of the selected threads, but wall is the program's elapsed time */
+    guint64 paused;      /* what that leaves out */
     guint64 program_cpu; /* of all threads in the range, selected or not: 100% for cpu_pct */
     const ThaProcessCosts *processes;
     guint n_processes;

@@ -15,6 +15,8 @@ static const char *get_headline(ThaSummary *summary)
 
     g_string_printf(text, "%s for %s", trace->running ? "has run" : "ran",
                     tha_format(THA_UNIT_TIME, trace->duration).text);
+    if (whole && profile->paused)
+        g_string_append_printf(text, " (%s of it paused)", tha_format(THA_UNIT_TIME, profile->paused).text);
     if (!whole)
         g_string_append_printf(text, "; this is %s to %s,", tha_format(THA_UNIT_TIME, profile->range.from).text,
                                tha_format(THA_UNIT_TIME, profile->range.to).text);

@@ -39,6 +39,11 @@ void slices_add_tally(struct recorder *recorder, struct tha_tally_record *tally)
     tally->count &= ~COUNT_CLEAN;
 }
 
+static uint64_t affordable_length(const struct recorder *recorder)
+{
+    return (recorder->dirty_nodes.count + recorder->dirty_tallies.count) * TIME_PER_COUNTER;
+}
+
 uint64_t slices_length(const struct recorder *recorder)
 {
     uint64_t age = recorder->now.slice_start;
@@ -48,8 +53,13 @@ uint64_t slices_length(const struct recorder *recorder)
         return UINT64_MAX / 4;
     if (pressure != PRESSURE_NONE)
         length = age / (pressure == PRESSURE_NO_EVENTS ? 8 : 32);
-    uint64_t counters = recorder->dirty_nodes.count + recorder->dirty_tallies.count;
-    return MAX(MAX(length, SHORTEST_SLICE), counters * TIME_PER_COUNTER);
+    return MAX(MAX(length, SHORTEST_SLICE), affordable_length(recorder));
+}
+
+bool slices_can_afford_close(const struct recorder *recorder)
+{
+    return LOAD(store_pressure) == PRESSURE_NONE &&
+           recorder->thread->clocked - recorder->now.slice_start >= affordable_length(recorder);
 }
 
 static bool write_nodes(struct recorder *recorder)

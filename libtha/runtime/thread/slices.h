@@ -23,5 +23,7 @@ ALWAYS_INLINE void slices_touch_tally(struct recorder *recorder, struct tha_tall
 
 /* How long the open slice should be. */
 uint64_t slices_length(const struct recorder *recorder);
+/* Whether it may end sooner than that. */
+bool slices_can_afford_close(const struct recorder *recorder);
 /* Ends it at the thread's last clocking. */
 void slices_close(struct recorder *recorder);

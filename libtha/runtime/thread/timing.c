@@ -63,8 +63,8 @@ static void add_time(struct recorder *recorder, struct tha_tally_record *tally, 
     tally->off += off;
 }
 
-/* Takes the paused part out of the interval. */
-static void charge_pause(struct recorder *recorder, struct interval *interval)
+/* Takes the paused part out of the interval. Returns whether recording has paused or resumed. */
+static bool charge_pause(struct recorder *recorder, struct interval *interval)
 {
     struct timing *timing = &recorder->now.timing;
     bool paused;
@@ -79,11 +79,9 @@ static void charge_pause(struct recorder *recorder, struct interval *interval)
         interval->length -= wall;
         interval->off -= off;
     }
-    if (paused != recorder->now.paused) {
-        uint64_t changed = paused ? interval->now - wall : recorder->thread->clocked + wall;
-        stream_event(recorder, THA_EVENT_PAUSE, changed, FIELDS(paused));
-        recorder->now.paused = paused;
-    }
+    bool switched = paused != recorder->now.paused;
+    recorder->now.paused = paused;
+    return switched;
 }
 
 static void charge_folded_call(struct recorder *recorder, const struct interval *interval)
@@ -199,7 +197,7 @@ void timing_clock_fully(struct recorder *recorder, uint64_t now, bool settle)
     timing->tracer = earlier_work;
 
     uint64_t off = interval.off;
-    charge_pause(recorder, &interval);
+    bool switched = charge_pause(recorder, &interval);
     charge(recorder, &interval);
     timing->tracer = later_work;
     thread->clocked_off += off;
@@ -221,7 +219,7 @@ void timing_clock_fully(struct recorder *recorder, uint64_t now, bool settle)
         contexts_forget_unloaded(recorder);
 
     uint64_t slice_end = recorder->now.slice_start + slices_length(recorder);
-    if (now >= slice_end)
+    if (now >= slice_end || (switched && slices_can_afford_close(recorder)))
         slices_close(recorder);
     timing->due = timing->tracer || recorder->now.paused ? 0 : MIN(slice_end, timing->cpu_read_at + MILLISECOND);
 }

@@ -160,6 +160,24 @@ static void paused_quarrel(void)
         start(quarreller, 0);
 }
 
+static void work_briefly(void)
+{
+    burn(1);
+}
+
+/* Pauses that are shorter than the slices of a run this long. */
+static void flicker(void)
+{
+    tha_pause();
+    relax(1000);
+    for (int i = 0; i < 200; i++) {
+        tha_resume();
+        work_briefly();
+        tha_pause();
+        relax(2);
+    }
+}
+
 static void save(int file)
 {
     for (int i = 0; i < 100; i++)
@@ -206,6 +224,7 @@ int main(int argc, char **argv)
                                           {"harmless_quarrel", harmless_quarrel},
                                           {"timed_quarrel", timed_quarrel},
                                           {"paused_quarrel", paused_quarrel},
+                                          {"flicker", flicker},
                                           {"files", files},
                                           {NULL, NULL}};
 
