@@ -1,7 +1,5 @@
 #include "analysis/blocking/blocking.h"
 
-#include "analysis/blocking/pauses.h"
-
 /* The part of a process's time that counts as all of it. */
 #define NEARLY_ALL 0.85
 
@@ -96,8 +94,7 @@ double tha_blocking_measure_unfollowed(const ThaBlocking *blocking)
 
 GArray *tha_blocking_find_path(const ThaBlocking *blocking, ThaPathRule rule)
 {
-    return tha_path_cut_pauses(blocking->trace,
-                               tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, rule));
+    return tha_path_find_segments(blocking->trace, blocking->log, blocking->ends, rule);
 }
 
 static void find_path(ThaBlocking *blocking)

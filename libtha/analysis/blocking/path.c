@@ -1,5 +1,6 @@
 #include "analysis/blocking/path.h"
 
+#include "analysis/blocking/pauses.h"
 #include <string.h>
 
 #include "analysis/namer.h"
@@ -190,7 +191,7 @@ static GArray *walk_processes(Walk walk, const ThaTrace *trace, const ThaThread 
         if (trace->processes[i]->n_threads > 0)
             walk_process(walk, ends && ends[i] ? ends[i] : find_last_thread(walk.log, trace->processes[i]));
     reverse(walk.segments);
-    return walk.segments;
+    return tha_path_cut_pauses(trace, walk.segments);
 }
 
 GArray *tha_path_find_segments(const ThaTrace *trace, const ThaSyncLog *log, const ThaThread *const *ends,

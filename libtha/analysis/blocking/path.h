@@ -12,7 +12,7 @@ typedef struct {
 } ThaPathSegment;
 
 typedef struct {
-    GArray *segments;  /* ThaPathSegment, by process and then time; those of a process follow without gaps */
+    GArray *segments;  /* ThaPathSegment, by process and then time; only pauses leave gaps in a process's */
     GArray *handovers; /* the ThaHandovers between them, in the same order */
 } ThaPath;
 
