@@ -60,7 +60,9 @@ struct tha_file_header {
     uint32_t timed_call_ps;  /* and to a timed one */
     uint32_t doorbell;       /* a shared futex: add 1 and wake it */
     uint32_t pause_applied;  /* the value of `paused` that is in force */
-    uint8_t reserved[36];
+    uint8_t reserved[20];
+    uint64_t pause_changed; /* when `pause_applied` last did, or 0 */
+    uint64_t paused_total;  /* up to then */
     char host[64];
     char program[320]; /* path of the executable; its tail, if longer */
 };
@@ -171,8 +173,8 @@ struct tha_probes {
 };
 
 /* Up to `clocked`, the thread's time is all in its tallies. From there to its end (or, if it has none, the
- * process's) it was in the live record's wait, or else in its top frame with the CPU time that `polled_cpu` shows.
- */
+ * process's) it was in the live record's wait, or else in its top frame with the CPU time that `polled_cpu` shows,
+ * or paused. */
 struct tha_thread_record {
     uint32_t tid;     /* 0 if the thread never ran */
     uint32_t creator; /* THA_NO_THREAD if not seen */
@@ -181,10 +183,11 @@ struct tha_thread_record {
     uint64_t routine; /* start routine, or 0 */
     uint64_t handle;  /* its pthread_t: the address in a THA_TALLY_JOIN wait. Later threads reuse it */
     uint64_t start;
-    uint64_t end;         /* 0 until it ends; destructors can take `clocked` past it */
-    uint64_t clocked;     /* the last time that the thread read the clock */
-    uint64_t clocked_off; /* clocked - start - clocked_off is the thread's CPU clock at `clocked` */
-    uint64_t polled_at;   /* the thread's CPU clock as last read from outside it */
+    uint64_t end;            /* 0 until it ends; destructors can take `clocked` past it */
+    uint64_t clocked;        /* the last time that the thread read the clock */
+    uint64_t clocked_off;    /* clocked - start - clocked_off is the thread's CPU clock at `clocked` */
+    uint64_t clocked_paused; /* how long the process had been paused, in all, at `clocked` */
+    uint64_t polled_at;      /* the thread's CPU clock as last read from outside it */
     uint64_t polled_cpu;
     uint64_t live;     /* file offset of its LIVE block, or 0 once the thread is gone */
     uint32_t merged;   /* later threads that continued this record for lack of room; the gaps are PAUSED */
@@ -195,7 +198,7 @@ struct tha_thread_record {
 
 struct tha_held_lock {
     uint64_t address;
-    uint64_t since; /* 0 if the hold is not timed */
+    uint64_t since; /* moved on by each pause; 0 if the hold is not timed */
     uint32_t object;
     uint32_t context; /* that took it */
     uint64_t scratch;
@@ -363,11 +366,11 @@ enum tha_event_tag {
     THA_EVENT_LONG_CALL = 5 << 2,
     /* delta, tally kind, context, object, address, wall, off, amount, flags: a wrapped call ends now. `amount`
      * is bytes, or the address of a condition wait's mutex. In a flood only some are written, and every long one.
-     */
+     * Of a call that spans a pause, it is the part since recording resumed. */
     THA_EVENT_WAIT = 6 << 2,
     /* delta, object, address, context, taker, held, flags: a lock is released. `taker` is the context that took
-     * it, `held` how long ago (0 if unknown). Written if a thread waited for it, or the hold was long; in a flood
-     * only for some holds, and each that a tick fell in. */
+     * it, `held` how long ago, less any pauses (0 if unknown). Written if a thread waited for it, or the hold was
+     * long; in a flood only for some holds, and each that a tick fell in. */
     THA_EVENT_RELEASE = 7 << 2,
     /* delta, object, address, context: a signal, broadcast, post or futex wake while a thread waited, or the last
      * arrival at a barrier. */
@@ -386,7 +389,7 @@ _Static_assert(sizeof(struct tha_block_header) == 32, "on disk");
 _Static_assert(sizeof(struct tha_module_record) == 80, "on disk");
 _Static_assert(sizeof(struct tha_symbols_header) == 32, "on disk");
 _Static_assert(sizeof(struct tha_object_record) == 48, "on disk");
-_Static_assert(sizeof(struct tha_thread_record) == 120, "on disk");
+_Static_assert(sizeof(struct tha_thread_record) == 128, "on disk");
 _Static_assert(sizeof(struct tha_live_record) == 816, "on disk");
 _Static_assert(sizeof(struct tha_frame) == 56, "on disk");
 _Static_assert(sizeof(struct tha_frames_record) == 32, "on disk");

@@ -158,14 +158,17 @@ static void add_open_calls(Indexing *indexing)
 {
     const ThaThread *thread = &indexing->thread->thread;
     const ThaThreadState *state = &thread->state;
-    const ThaTally *tail = tha_thread_get_tail(thread);
-    guint64 tail_off = tail ? tail->off : 0;
+    guint64 tail_off = 0;
     g_autofree guint64 *open_off = measure_open_off(thread);
     guint32 outer = indexing->innermost;
 
-    if (tail && tha_tally_kind_is_wait(tail->kind)) {
+    for (guint i = thread->n_tallies; i-- > 0 && thread->tallies[i].tail;) {
+        const ThaTally *tail = &thread->tallies[i];
+        tail_off += tail->off;
+        if (!tha_tally_kind_is_wait(tail->kind))
+            continue;
         ThaEvent wait = {THA_EVENT_WAIT,
-                         .time = thread->end,
+                         .time = tha_thread_get_tail_end(thread),
                          .context = tail->context,
                          .object = tail->object,
                          .kind = tail->kind,

@@ -66,22 +66,40 @@ static guint64 estimate_tail_cpu(const ThaThreadPrivate *thread)
     return cpu + tha_scale(unpolled, cpu, polled);
 }
 
+static void measure_tail_pauses(ThaThreadPrivate *thread)
+{
+    ThaThread *self = &thread->thread;
+    const struct tha_file_header *header = &((const ThaProcessPrivate *)self->process)->header;
+    guint64 length = self->end - self->clocked;
+
+    self->state.paused_last = header->pause_applied ? MIN(tha_excess(self->end, header->pause_changed), length) : 0;
+    self->state.paused_first =
+        MIN(tha_excess(header->paused_total, thread->record.clocked_paused), length - self->state.paused_last);
+}
+
 static void add_tail(ThaThreadPrivate *thread)
 {
     ThaThread *self = &thread->thread;
-    ThaTally tail = {.context = self->state.context, .kind = THA_TALLY_RUN, .tail = TRUE};
+    const ThaThreadState *state = &self->state;
+    guint64 length = self->end - self->clocked, cpu = estimate_tail_cpu(thread);
 
-    tail.wall = self->end - self->clocked;
-    tail.off = tail.wall - estimate_tail_cpu(thread);
-    if (((const ThaProcessPrivate *)self->process)->header.pause_applied) {
-        tail.kind = THA_TALLY_PAUSED;
-        tail.context = 0;
-    } else if (self->state.wait_kind) {
-        tail.kind = self->state.wait_kind;
-        tail.object = self->state.wait_object;
-        tail.longest = tail.wall;
+    measure_tail_pauses(thread);
+    guint64 recorded = length - state->paused_first - state->paused_last;
+    ThaTally parts[] = {{.kind = THA_TALLY_PAUSED, .wall = state->paused_first},
+                        {.kind = THA_TALLY_RUN, .wall = recorded, .context = state->context},
+                        {.kind = THA_TALLY_PAUSED, .wall = state->paused_last}};
+
+    if (state->wait_kind) {
+        parts[1].kind = state->wait_kind;
+        parts[1].object = state->wait_object;
+        parts[1].longest = recorded;
     }
-    append_tally(self, tail);
+    for (ThaTally *part = parts; part < parts + G_N_ELEMENTS(parts); part++) {
+        part->off = tha_excess(part->wall, tha_scale(cpu, part->wall, length));
+        part->tail = TRUE;
+        if (part->wall)
+            append_tally(self, *part);
+    }
 }
 
 /* Samples come with jitter, so one may have to wait for the end of the one before. */

@@ -2,12 +2,6 @@
 #include "trace/private.h"
 #include "trace/stream.h"
 
-typedef enum {
-    STAGE_RECORDED,
-    STAGE_TAIL,
-    STAGE_DONE
-} Stage;
-
 /* What a tally has yet to be given by slices. */
 typedef struct {
     ThaGrowth left;
@@ -16,7 +10,8 @@ typedef struct {
 
 struct ThaSliceCursor {
     const ThaThreadPrivate *thread;
-    Stage stage;
+    gboolean in_tail;
+    guint next_tail; /* tally */
     ThaStream stream;
     guint next_block;
     gsize next_sample;
@@ -173,16 +168,18 @@ const ThaSlice *tha_slice_cursor_next(ThaSliceCursor *cursor)
 
     slice->start = slice->end;
     cursor->nodes->len = cursor->tallies->len = 0;
-    if (cursor->stage == STAGE_RECORDED) {
+    if (!cursor->in_tail) {
         if (!(thread->recorded ? read_recorded(cursor) : make_sampled(cursor))) {
             add_rest(cursor);
-            cursor->stage = tha_thread_get_tail(thread) ? STAGE_TAIL : STAGE_DONE;
+            cursor->in_tail = TRUE;
+            cursor->next_tail = thread->n_tallies;
+            while (cursor->next_tail > 0 && thread->tallies[cursor->next_tail - 1].tail)
+                cursor->next_tail--;
         }
-    } else if (cursor->stage == STAGE_TAIL) {
-        ThaGrowth tail = tha_thread_get_total(thread, thread->n_tallies - 1);
+    } else if (cursor->next_tail < thread->n_tallies) {
+        ThaGrowth tail = tha_thread_get_total(thread, cursor->next_tail++);
         g_array_append_val(cursor->tallies, tail);
-        slice->end = thread->end;
-        cursor->stage = STAGE_DONE;
+        slice->end = slice->start + tail.wall;
     } else {
         return NULL;
     }

@@ -41,7 +41,7 @@ typedef struct {
     guint32 context;
     guint32 object;
     enum tha_tally_kind kind;
-    gboolean tail; /* it is the time after the thread's `clocked` */
+    gboolean tail; /* it is of the time after the thread's `clocked`. Such tallies come last, in order of time */
     guint64 count;
     guint64 wall;
     guint64 off;
@@ -96,6 +96,9 @@ typedef struct {
     gboolean wait_has_timeout;
     ThaHeldLock *held;
     guint n_held;
+    /* Of the time after `clocked`: the last pause if it still lasts, and the others, as if they came first. */
+    guint64 paused_last;
+    guint64 paused_first;
 } ThaThreadState;
 
 struct ThaThread {
@@ -223,8 +226,13 @@ static inline gboolean tha_tally_kind_is_time(guint kind)
     return kind >= THA_TALLY_RUN && kind <= THA_TALLY_SLEEP;
 }
 
-/* The tally of the time after `clocked`, or NULL if there was none. */
-static inline const ThaTally *tha_thread_get_tail(const ThaThread *thread)
+/* The recorded part of the time after `clocked`. */
+static inline guint64 tha_thread_get_tail_start(const ThaThread *thread)
 {
-    return thread->end > thread->clocked ? &thread->tallies[thread->n_tallies - 1] : NULL;
+    return thread->clocked + thread->state.paused_first;
+}
+
+static inline guint64 tha_thread_get_tail_end(const ThaThread *thread)
+{
+    return MAX(thread->end, thread->clocked) - thread->state.paused_last;
 }

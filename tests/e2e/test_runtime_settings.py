@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from support import record, tha, traces_in
+from support import one, record, table, tha, traces_in
 from support.profiles import MS, assert_adds_up, calls, functions, notes, paths, whole
 from support.runtime import build, quiet
 
@@ -78,6 +78,21 @@ def test_stacks_stay_right_across_a_pause(toolchain):
     assert [count for path, count in tree.items() if path.endswith("follower;seen")] == [1000]
     assert whole(trace)["cpu"] < 150 * MS
     assert "second half" in tha("export", "--format", "chrome", trace).stdout
+    assert_adds_up(trace)
+
+
+def test_waits_and_holds_leave_out_pauses():
+    trace = quiet(build("paused-waits.c")).trace
+    profile, gate = functions(trace), one(table("locks", trace), lock="gate")
+    # A busy machine lengthens the naps, but not by a pause's 600 ms.
+    for time in profile["waiter"]["mutex_wait"], gate["max_wait"], gate["hold"]:
+        assert 195 * MS < time < 600 * MS
+    assert 95 * MS < profile["idler"]["sem_wait"] < 500 * MS
+    listed = [row for row in table("calls", trace, "--min-time", "50ms") if row["function"] in ("[mutex]", "[semaphore]")]
+    assert len(listed) == 2
+    for wait in listed:
+        assert 95 * MS < wait["wall_incl"] < 500 * MS
+        assert wait["cpu_incl"] < 10 * MS
     assert_adds_up(trace)
 
 

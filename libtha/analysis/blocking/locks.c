@@ -76,7 +76,7 @@ static guint64 measure_open_holds(const ThaThread *thread, const ThaTally *tally
     for (const ThaHeldLock *held = thread->state.held; held < thread->state.held + thread->state.n_held; held++) {
         guint64 start = held->since && !tally->amount ? held->since : MAX(held->since, thread->clocked);
         if (held->object == tally->object && held->context == tally->context)
-            time += tha_excess(MIN(thread->end, range.to), MAX(start, range.from));
+            time += tha_range_overlap(range, start + thread->state.paused_first, tha_thread_get_tail_end(thread));
     }
     return time;
 }

@@ -199,7 +199,7 @@ static void read_final_state(Piece *piece)
                             state->context, state->wait_object,  state->wait_kind,
                             .open = TRUE};
 
-        add_wait(piece, &site, thread->clocked, MAX(thread->end, thread->clocked), 0);
+        add_wait(piece, &site, tha_thread_get_tail_start(thread), tha_thread_get_tail_end(thread), 0);
     }
 }
 

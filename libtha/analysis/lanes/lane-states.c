@@ -128,11 +128,12 @@ static void read_events(Reader *reader, const ThaSlice *slice)
         else
             add_mark(reader, event);
     }
-    if (last->wait_kind && slice->end > thread->clocked) {
-        guint64 wall = thread->end - thread->clocked;
+    if (last->wait_kind && slice->end > tha_thread_get_tail_start(thread) &&
+        slice->end <= tha_thread_get_tail_end(thread)) {
+        guint64 wall = slice->end - slice->start;
 
         add_wait(reader, slice,
-                 &(ThaEvent){.time = thread->end,
+                 &(ThaEvent){.time = slice->end,
                              .context = last->context,
                              .object = last->wait_object,
                              .kind = last->wait_kind,

@@ -43,7 +43,10 @@ void pause_follow_wish(void)
     if (wish == (state & 1))
         return;
     uint64_t now = clock_precise();
+    bool was_paused;
+    STORE(process.header->paused_total, pause_total(now, &was_paused));
     STORE(state, (now - (state >> 1)) << 1 | wish);
+    STORE(process.header->pause_changed, now);
     pause_name_keeper();
     process_nudge();
     PUBLISH(process.header->pause_applied, wish);

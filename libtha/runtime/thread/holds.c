@@ -44,7 +44,8 @@ void holds_begin(struct recorder *recorder, uintptr_t address, uint32_t object, 
 static void finish(struct recorder *recorder, const struct tha_held_lock *held)
 {
     struct tha_tally_record *tally = tally_of(held);
-    uint64_t now = timing_now(recorder);
+    /* In a pause, `since` has been moved on only up to the last clocking. */
+    uint64_t now = recorder->now.paused ? recorder->thread->clocked : timing_now(recorder);
     uint64_t duration = held->since ? now - MIN(held->since, now) : 0;
     bool sampled = held->since && !(held->scratch & HOLD_TIMED);
     if (held->scratch & HOLD_TIMED) {
@@ -61,6 +62,8 @@ static void finish(struct recorder *recorder, const struct tha_held_lock *held)
         /* Most of it would be the guess at when it began. */
         duration = 0;
     }
+    if (recorder->now.paused)
+        return;
 
     bool wanted =
         held->scratch & HOLD_REPORTED || duration >= NOTABLE_HOLD || LOAD(watch_at(held->address)->waiters);
@@ -76,8 +79,7 @@ void holds_end(struct recorder *recorder, uintptr_t address)
     struct tha_live_record *live = recorder->live;
     for (uint32_t place = live->held_count; place-- > 0;) {
         if (live->held[place].address == address) {
-            if (!recorder->now.paused)
-                finish(recorder, &live->held[place]);
+            finish(recorder, &live->held[place]);
             remove_held(live, place);
             return;
         }
@@ -96,6 +98,13 @@ void holds_sample(struct recorder *recorder, uint64_t start, uint64_t weight)
         if (!held->since)
             held->since = start;
     }
+}
+
+void holds_skip_pause(struct recorder *recorder, uint64_t length)
+{
+    struct tha_live_record *live = recorder->live;
+    for (uint32_t place = 0; live && place < live->held_count; place++)
+        live->held[place].since += live->held[place].since ? length : 0;
 }
 
 void holds_report_all(struct recorder *recorder)

@@ -15,6 +15,7 @@ void holds_begin(struct recorder *recorder, uintptr_t address, uint32_t object, 
 void holds_end(struct recorder *recorder, uintptr_t address);
 /* A tick that stands for `weight` found the locks held; they have been since about `start`. */
 void holds_sample(struct recorder *recorder, uint64_t start, uint64_t weight);
+void holds_skip_pause(struct recorder *recorder, uint64_t length);
 void holds_report_all(struct recorder *recorder);
 
 /* The fast paths. Preparing can come before the lock is taken; it returns NULL if a step is needed. */

@@ -68,6 +68,7 @@ struct wait {
     uintptr_t sp;
     uint64_t began;
     uint64_t off;
+    uint64_t paused;
     uint64_t bytes; /* set as it ends, to be tallied in the same slice as its time */
     struct watch *watch;
     bool detailed;       /* gets an event however short it is */
@@ -91,7 +92,6 @@ struct timing {
     uint64_t cpu_offset; /* the thread's CPU clock plus this is its CPU time in the trace */
     uint64_t tracer;     /* the runtime's work since the last clocking */
     uint64_t unreported_off;
-    uint64_t paused_total;
     uint64_t voluntary_switches;
     uint32_t clean_readings;
     uint32_t unsettled_count;

@@ -22,7 +22,7 @@ void timing_start(struct recorder *recorder)
     timing->threshold = CPU_TIME_SMALLEST_THRESHOLD;
     timing->sampled_at = timing->cpu_read_at = recorder->now.slice_start = recorder->thread->clocked;
     bool paused;
-    timing->paused_total = pause_total(recorder->thread->clocked, &paused);
+    recorder->thread->clocked_paused = pause_total(recorder->thread->clocked, &paused);
     timing->owner = tally_get(recorder, THA_TALLY_RUN, 0, 0);
 }
 
@@ -67,10 +67,11 @@ static void add_time(struct recorder *recorder, struct tha_tally_record *tally, 
 static bool charge_pause(struct recorder *recorder, struct interval *interval)
 {
     struct timing *timing = &recorder->now.timing;
+    struct tha_thread_record *thread = recorder->thread;
     bool paused;
-    uint64_t total = MAX(pause_total(interval->now, &paused), timing->paused_total);
-    uint64_t wall = MIN(total - timing->paused_total, interval->length);
-    timing->paused_total = total;
+    uint64_t total = MAX(pause_total(interval->now, &paused), thread->clocked_paused);
+    uint64_t wall = MIN(total - thread->clocked_paused, interval->length);
+    thread->clocked_paused = total;
     if (wall) {
         uint64_t off = (uint64_t)((unsigned __int128)interval->off * wall / interval->length);
         off = MAX(off, interval->off - MIN(interval->off, interval->length - wall));
@@ -78,6 +79,8 @@ static bool charge_pause(struct recorder *recorder, struct interval *interval)
         timing->unreported_off += off;
         interval->length -= wall;
         interval->off -= off;
+        recorder->now.wait.paused += wall;
+        holds_skip_pause(recorder, wall);
     }
     bool switched = paused != recorder->now.paused;
     recorder->now.paused = paused;
@@ -127,7 +130,7 @@ static void charge(struct recorder *recorder, const struct interval *interval)
     }
 }
 
-static void report_off(struct recorder *recorder, uint64_t now)
+void timing_report_off(struct recorder *recorder, uint64_t now)
 {
     uint64_t off = recorder->now.timing.unreported_off;
     if (off && (LOAD(store_pressure) == PRESSURE_NONE || stream_wants_long(off))) {
@@ -203,7 +206,7 @@ void timing_clock_fully(struct recorder *recorder, uint64_t now, bool settle)
     thread->clocked_off += off;
     thread->clocked = now;
     if (timing->cpu_read_at == now)
-        report_off(recorder, now);
+        timing_report_off(recorder, now);
 
     /* Until something folds there are no ticks, but its owner's earlier time needs samples all the same. */
     if (ticked || (!recorder->now.folds && now - timing->sampled_at >= TICK_PERIOD)) {

@@ -34,6 +34,9 @@ ALWAYS_INLINE uint64_t timing_clock(struct recorder *recorder)
     return now;
 }
 
+/* Writes the time off the processor that no event has told of yet. */
+void timing_report_off(struct recorder *recorder, uint64_t now);
+
 /* What the runtime did since `began` is not the program's time. */
 void timing_note_work(struct recorder *recorder, uint64_t began);
 /* The same for work that a signal handler must not cut short. */

@@ -1,5 +1,6 @@
 #include "runtime/thread/waits.h"
 
+#include "runtime/process/process.h"
 #include "runtime/thread/folding.h"
 #include "runtime/thread/frames.h"
 #include "runtime/thread/slices.h"
@@ -31,6 +32,7 @@ static void open_wait(struct recorder *recorder, uint64_t now)
     const struct wait_target *target = &wait->target;
     wait->began = now;
     wait->off = 0;
+    wait->paused = 0;
     wait->bytes = 0;
     wait->detailed = stream_take_detail(recorder, now);
     /* In a fight over a lock, watching would slow every release; long holds are reported unasked. */
@@ -64,11 +66,17 @@ static void report(struct recorder *recorder, const struct wait *wait, uint64_t 
 {
     const struct wait_target *target = &wait->target;
     uint64_t wall = now - wait->began;
-    if (recorder->now.paused || !(wait->detailed || stream_wants_long(wall)) ||
-        !stream_event(recorder, THA_EVENT_WAIT, now,
-                      FIELDS(target->kind, wait->tally->context, wait->tally->object, target->address, wall,
-                             wait->off, target->mutex ? target->mutex : bytes, failed ? THA_EVENT_FAILED : 0)))
-        recorder->now.timing.unreported_off += wait->off;
+    if (UNLIKELY(wait->paused))
+        wall = MIN(wall - wait->paused, now - MIN(LOAD(process.header->pause_changed), now));
+    uint64_t off = MIN(wait->off, wall);
+    bool reported =
+        !recorder->now.paused && (wait->detailed || stream_wants_long(wall)) &&
+        stream_event(recorder, THA_EVENT_WAIT, now,
+                     FIELDS(target->kind, wait->tally->context, wait->tally->object, target->address, wall, off,
+                            target->mutex ? target->mutex : bytes, failed ? THA_EVENT_FAILED : 0));
+    recorder->now.timing.unreported_off += wait->off - (reported ? off : 0);
+    if (UNLIKELY(wait->paused))
+        timing_report_off(recorder, now);
 }
 
 void waits_end(struct recorder *recorder, uint64_t bytes, bool failed)
@@ -85,7 +93,7 @@ void waits_end(struct recorder *recorder, uint64_t bytes, bool failed)
 
     report(recorder, wait, now, bytes, failed);
     if (!recorder->now.paused)
-        folding_observe_tally(recorder, tally, now - wait->began,
+        folding_observe_tally(recorder, tally, now - wait->began - wait->paused,
                               tally->kind >= THA_TALLY_READ ? SHORT_SYSTEM_CALL : 0);
     wait->tally = NULL;
 }
