@@ -91,6 +91,19 @@ static void test_hooks_time_is_the_tracers(Fixture *f, gconstpointer data G_GNUC
     g_assert_cmpuint(f->profile->total.value[THA_COST_CPU], ==, 595 * MS);
 }
 
+static void test_probes_correct_biased_ticks(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+    tha_builder_get_header(f->builder)->folded_call_ps = 3000;
+    tha_script_run(f->script, 593 * MS);
+    tha_script_fold(f->script, "empty", 30000000, 213 * MS);
+    tha_script_probe(f->script, "empty", 30000, 0);
+    tha_script_fold(f->script, "slow", 1000000, 380 * MS);
+    tha_script_probe(f->script, "slow", 6000, 500);
+    measure(f, 0, 0);
+
+    g_assert_cmpfloat_with_epsilon(find(f, "slow").own->value[THA_COST_CPU], 500e6, 75e6);
+}
+
 static void test_range_uses_its_own_ticks(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     const char *const phases[] = {"early", "late"};
@@ -258,6 +271,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add("/profile/ticks", Fixture, NULL, set_up, test_ticks_divide_cpu, tear_down);
     g_test_add("/profile/hooks", Fixture, NULL, set_up, test_hooks_time_is_the_tracers, tear_down);
+    g_test_add("/profile/biased-ticks", Fixture, NULL, set_up, test_probes_correct_biased_ticks, tear_down);
     g_test_add("/profile/range-ticks", Fixture, NULL, set_up, test_range_uses_its_own_ticks, tear_down);
     g_test_add("/profile/flood", Fixture, NULL, set_up, test_flood_lies_between_recorded_waits, tear_down);
     g_test_add("/profile/large-slice", Fixture, NULL, set_up, test_series_of_a_large_slice, tear_down);

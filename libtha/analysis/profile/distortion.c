@@ -32,7 +32,11 @@
 /* The mean of a few probes is drawn toward what is usual, as if by this many more. */
 #define PRIOR_PROBES 30
 #define USUAL_STRETCH 0.5
+/* Probes are off by these parts of the time up to LONGEST_OVERLAP, and of the rest. */
 #define PROBED_SPREAD 0.6
+#define LONG_PROBED_SPREAD 0.15
+/* And ticks by this part: on a busy machine they gather where the thread is preempted. */
+#define TICK_BIAS 0.2
 
 /* These are in units of a folded call's calibrated cost. */
 #define CALLEES_COST 2
@@ -186,10 +190,12 @@ static double find_trust(const Function *function, const Costs *costs)
     double expected = count_hook_time(sum, costs) + function->estimate + STRAY_TICKS * well_probed;
     double surplus = MAX(sum->measured - expected, 0);
     double explained = SURPRISE * measured_variance * well_probed;
-    double probed_spread = PROBED_SPREAD * function->estimate;
+    double sure = MAX(function->estimate - LONGEST_OVERLAP * events, 0) * well_probed;
+    double probed_spread = PROBED_SPREAD * (function->estimate - sure) + LONG_PROBED_SPREAD * sure;
     double probed_variance = probed_spread * probed_spread + MAX(surplus * surplus - explained, 0);
+    double bias = TICK_BIAS * MIN(sum->measured, sure);
 
-    return measured_variance > 0 ? probed_variance / (probed_variance + measured_variance) : 1;
+    return measured_variance > 0 ? probed_variance / (probed_variance + measured_variance + bias * bias) : 1;
 }
 
 static void blend(ThaOwnTime *own, const Function *function, const Costs *costs)
