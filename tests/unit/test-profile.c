@@ -174,7 +174,7 @@ static void test_states(Fixture *f, gconstpointer data G_GNUC_UNUSED)
     g_assert_cmpuint(f->profile->total.value[THA_COST_WALL], ==, 1145);
 }
 
-static void test_wait_across_resume(Fixture *f, gconstpointer data G_GNUC_UNUSED)
+static void test_no_thread_outlasts_its_process(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     ThaScript *worker = tha_builder_add_thread(f->builder, 0);
 
@@ -276,7 +276,7 @@ int main(int argc, char **argv)
     g_test_add("/profile/flood", Fixture, NULL, set_up, test_flood_lies_between_recorded_waits, tear_down);
     g_test_add("/profile/large-slice", Fixture, NULL, set_up, test_series_of_a_large_slice, tear_down);
     g_test_add("/profile/states", Fixture, NULL, set_up, test_states, tear_down);
-    g_test_add("/profile/resume", Fixture, NULL, set_up, test_wait_across_resume, tear_down);
+    g_test_add("/profile/uneven-pauses", Fixture, NULL, set_up, test_no_thread_outlasts_its_process, tear_down);
     g_test_add("/profile/sharing", Fixture, NULL, set_up, test_sharing, tear_down);
     g_test_add("/profile/killed", Fixture, NULL, set_up, test_killed, tear_down);
     g_test_add("/profile/arcs", Fixture, NULL, set_up, test_arcs_in_recursion, tear_down);

@@ -93,7 +93,7 @@ static guint64 add_process(Profile *self, const ThaProcess *process, const Job *
     }
     if (!costs.n_threads)
         return G_MAXUINT64;
-    /* A thread that waits across a resume stays paused for longer than its process. */
+    /* In a range, each thread's pauses are prorated differently; none may outlast its process. */
     paused = MIN(paused, tha_excess(elapsed, longest));
     costs.total.value[THA_COST_WALL] = elapsed - paused;
     g_array_append_val(self->processes, costs);

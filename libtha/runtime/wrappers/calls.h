@@ -71,6 +71,15 @@ void call_end_barrier(struct call *call, bool last);
 void call_lock_made(const struct lock_name *lock);
 void call_lock_destroyed(uintptr_t address);
 
+#define WRAP_INIT(name, lock_name, parameters, ...)                                                                \
+    EXPORT int name parameters                                                                                     \
+    {                                                                                                              \
+        int result = REAL(name)(__VA_ARGS__);                                                                      \
+        if (!result)                                                                                               \
+            call_lock_made(lock_name);                                                                             \
+        return result;                                                                                             \
+    }
+
 /* For the code of a library that reports its waits itself, and builds them from pthread calls. */
 void call_ignore_locks_of(uintptr_t start, uintptr_t end);
 

@@ -49,13 +49,8 @@ EXPORT int pthread_cond_broadcast(pthread_cond_t *condition)
     return REAL(pthread_cond_broadcast)(condition);
 }
 
-EXPORT int pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
-{
-    int result = REAL(pthread_cond_init)(condition, attributes);
-    if (!result)
-        call_lock_made(CONDITION_NAME(condition));
-    return result;
-}
+WRAP_INIT(pthread_cond_init, CONDITION_NAME(condition),
+          (pthread_cond_t * condition, const pthread_condattr_t *attributes), condition, attributes)
 
 EXPORT int pthread_cond_destroy(pthread_cond_t *condition)
 {

@@ -129,13 +129,8 @@ EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
     return 0;
 }
 
-EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
-{
-    int result = REAL(pthread_mutex_init)(mutex, attributes);
-    if (!result)
-        call_lock_made(MUTEX_NAME(mutex));
-    return result;
-}
+WRAP_INIT(pthread_mutex_init, MUTEX_NAME(mutex), (pthread_mutex_t * mutex, const pthread_mutexattr_t *attributes),
+          mutex, attributes)
 
 EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {

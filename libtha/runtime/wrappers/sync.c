@@ -12,15 +12,6 @@
 #define SEMAPHORE_NAME(semaphore) LOCK_NAME(THA_OBJECT_SEMAPHORE, semaphore, NULL)
 #define BARRIER_NAME(barrier) LOCK_NAME(THA_OBJECT_BARRIER, barrier, NULL)
 
-#define WRAP_INIT(name, lock_name, parameters, ...)                                                                \
-    EXPORT int name parameters                                                                                     \
-    {                                                                                                              \
-        int result = REAL(name)(__VA_ARGS__);                                                                      \
-        if (!result)                                                                                               \
-            call_lock_made(lock_name(lock));                                                                       \
-        return result;                                                                                             \
-    }
-
 #define WRAP_DESTROY(name, parameter)                                                                              \
     EXPORT int name(parameter)                                                                                     \
     {                                                                                                              \
@@ -49,10 +40,10 @@
     }
 
 /* clang-format off */
-WRAP_INIT(pthread_rwlock_init, RWLOCK_NAME, (pthread_rwlock_t *lock, const pthread_rwlockattr_t *attributes), lock, attributes)
-WRAP_INIT(pthread_spin_init, SPINLOCK_NAME, (pthread_spinlock_t *lock, int shared), lock, shared)
-WRAP_INIT(sem_init, SEMAPHORE_NAME, (sem_t *lock, int shared, unsigned value), lock, shared, value)
-WRAP_INIT(pthread_barrier_init, BARRIER_NAME, (pthread_barrier_t *lock, const pthread_barrierattr_t *attributes, unsigned count),
+WRAP_INIT(pthread_rwlock_init, RWLOCK_NAME(lock), (pthread_rwlock_t *lock, const pthread_rwlockattr_t *attributes), lock, attributes)
+WRAP_INIT(pthread_spin_init, SPINLOCK_NAME(lock), (pthread_spinlock_t *lock, int shared), lock, shared)
+WRAP_INIT(sem_init, SEMAPHORE_NAME(lock), (sem_t *lock, int shared, unsigned value), lock, shared, value)
+WRAP_INIT(pthread_barrier_init, BARRIER_NAME(lock), (pthread_barrier_t *lock, const pthread_barrierattr_t *attributes, unsigned count),
           lock, attributes, count)
 WRAP_DESTROY(pthread_rwlock_destroy, pthread_rwlock_t *lock)
 WRAP_DESTROY(pthread_spin_destroy, pthread_spinlock_t *lock)
